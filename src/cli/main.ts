@@ -1,0 +1,12 @@
+/** The `berth` program. A command imports its engine only when it runs, to keep start-up short. */
+import { Command } from 'commander';
+import metadata from '../../package.json' with { type: 'json' };
+import { exitOnClosedPipe, exitWith } from './exit.js';
+
+const program = new Command('berth')
+  .description('Predict what Kubernetes will do with a change, what will hang, and the smallest repair.')
+  .version(metadata.version)
+  .exitOverride();
+
+exitOnClosedPipe();
+await program.parseAsync().catch(exitWith);

@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['src/**/*.test.ts', 'test/**/*.test.ts'],
+    setupFiles: ['test/support/seed.ts'],
+    // Some tests start processes, on machines with few cores.
+    testTimeout: 60_000,
+    hookTimeout: 180_000,
+  },
+});
