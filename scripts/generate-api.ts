@@ -42,6 +42,14 @@ const ALWAYS_SET: Record<string, string[]> = {
   ReplicaSetSpec: ['template'],
 };
 
+/** Fields of 1.31's resource.k8s.io/v1alpha3 that v1 has no place for. Berth holds on to them. */
+const RETAINED: Record<string, Record<string, Schema>> = {
+  AllocationResult: { controller: { type: 'string' } },
+  DeviceClassSpec: { suitableNodes: { ref: 'NodeSelector' } },
+  ResourceClaimSpec: { controller: { type: 'string' } },
+  ResourceClaimStatus: { deallocationRequested: { type: 'boolean' } },
+};
+
 const SCALARS: Record<string, string> = {
   FieldsV1: 'unknown',
   IntOrString: 'number | string',
@@ -167,6 +175,10 @@ const rows = (entries: [string, unknown][]) =>
   entries.map(([key, value]) => `  ${key}: ${JSON.stringify(value)},\n`).join('');
 
 const kinds = collectKinds(MODELLED);
+for (const [name, fields] of Object.entries(RETAINED)) {
+  const schema = schemas.get(name);
+  schemas.set(name, { ...schema, properties: { ...schema?.properties, ...fields } });
+}
 write(
   'types.ts',
   `export interface Kinds {\n${kinds.map(({ kind, schema }) => `  ${kind}: ${schema};\n`).join('')}}`,

@@ -62,6 +62,7 @@ export interface AllocationResult {
   readonly allocationTimestamp?: Time;
   readonly devices?: DeviceAllocationResult;
   readonly nodeSelector?: NodeSelector;
+  readonly controller?: string;
 }
 
 export interface AppArmorProfile {
@@ -603,6 +604,7 @@ export interface DeviceClassSpec {
   readonly config?: readonly DeviceClassConfiguration[];
   readonly extendedResourceName?: string;
   readonly selectors?: readonly DeviceSelector[];
+  readonly suitableNodes?: NodeSelector;
 }
 
 export interface DeviceConstraint {
@@ -1887,12 +1889,14 @@ export interface ResourceClaimConsumerReference {
 
 export interface ResourceClaimSpec {
   readonly devices?: DeviceClaim;
+  readonly controller?: string;
 }
 
 export interface ResourceClaimStatus {
   readonly allocation?: AllocationResult;
   readonly devices?: readonly AllocatedDeviceStatus[];
   readonly reservedFor?: readonly ResourceClaimConsumerReference[];
+  readonly deallocationRequested?: boolean;
 }
 
 export interface ResourceClaimTemplate {
