@@ -1,0 +1,57 @@
+/** Finds the real programs that tests run: in $KUBE_BIN, in the user's cache, or on PATH. */
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+
+export const KUBERNETES_VERSION = '1.34.3';
+
+const PROGRAMS = [
+  'etcd',
+  'kube-apiserver',
+  'kube-controller-manager',
+  'kube-scheduler',
+  'kubectl',
+  'grpcurl',
+] as const;
+export type Program = (typeof PROGRAMS)[number];
+
+const CACHE = join(
+  process.env.XDG_CACHE_HOME || join(homedir(), '.cache'),
+  `kubernetes-${KUBERNETES_VERSION}`,
+);
+
+function locate(name: string): string | undefined {
+  const folders = [process.env.KUBE_BIN, join(CACHE, 'bin'), ...(process.env.PATH ?? '').split(delimiter)];
+  return folders.flatMap((folder) => (folder ? [join(folder, name)] : [])).find(existsSync);
+}
+
+export function hasProgram(name: Program): boolean {
+  return locate(name) !== undefined;
+}
+
+export function programPath(name: Program): string {
+  const path = locate(name);
+  if (!path) throw new Error(`${name} was not found: put it on PATH, set KUBE_BIN, or install micromamba`);
+  return path;
+}
+
+/** Installs what is missing if micromamba is there, and returns what is missing still. */
+export function installPrograms(): Program[] {
+  const micromamba = locate('micromamba');
+  if (micromamba && !PROGRAMS.every(hasProgram)) {
+    console.error(
+      `Installing Kubernetes ${KUBERNETES_VERSION}, etcd and grpcurl from conda-forge into ${CACHE}`,
+    );
+    const packages = ['server', 'client'].map((part) => `kubernetes-${part}=${KUBERNETES_VERSION}`);
+    const flags = ['--yes', '--quiet', '--prefix', CACHE, '--override-channels', '--channel', 'conda-forge'];
+    try {
+      execFileSync(micromamba, ['create', ...flags, ...packages, 'etcd', 'grpcurl'], {
+        stdio: ['ignore', 2, 2],
+      });
+    } catch {
+      // micromamba has said why, and the caller says what is missing.
+    }
+  }
+  return PROGRAMS.filter((name) => !hasProgram(name));
+}
