@@ -1,0 +1,123 @@
+/** Which kinds a cluster serves, in which version and at which path. */
+import { KINDS } from '../api/generated/kinds.js';
+import { groupOf, type Kind } from '../api/objects.js';
+import { type Client, refusedWith } from './client.js';
+
+/** A kind as a cluster serves it. */
+export interface Resource {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly plural: string;
+  readonly namespaced: boolean;
+}
+
+interface Listed {
+  readonly name: string;
+  readonly singularName?: string;
+  readonly shortNames?: readonly string[];
+  readonly kind: string;
+  readonly namespaced: boolean;
+}
+
+interface GroupList {
+  readonly groups?: readonly {
+    readonly name: string;
+    readonly versions: readonly { groupVersion: string }[];
+  }[];
+}
+
+/** Before 1.32, these kinds had another design under the same names. */
+const UNREADABLE = /^resource\.k8s\.io\/v1alpha/;
+
+const versionPath = (apiVersion: string): string => (apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`);
+
+/** A modelled kind in the version that Berth stores. Fit for kinds that every cluster serves so; else discover. */
+export function resourceOf(kind: Kind): Resource {
+  const { apiVersion, plural, namespaced } = KINDS[kind];
+  return { apiVersion, kind, plural, namespaced };
+}
+
+/** The path of a collection, in one namespace or all, or of an object in it. */
+export function pathOf(
+  resource: Resource,
+  { namespace, name }: { namespace?: string; name?: string } = {},
+): string {
+  const scope = resource.namespaced && namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
+  const object = name === undefined ? '' : `/${encodeURIComponent(name)}`;
+  return `${versionPath(resource.apiVersion)}${scope}/${resource.plural}${object}`;
+}
+
+/** Asks only about the groups that it is asked about, and about each once. */
+export class Discovery {
+  readonly #client: Client;
+  readonly #answers = new Map<string, Promise<unknown>>();
+
+  constructor(client: Client) {
+    this.#client = client;
+  }
+
+  /** A modelled kind: in Berth's own version if that is served, else in the best one that is. */
+  async modelled(kind: Kind): Promise<Resource | undefined> {
+    const own: string = KINDS[kind].apiVersion;
+    const served = await this.#versions(groupOf(own));
+    const others = served.filter((version) => version !== own && !UNREADABLE.test(version));
+    return this.#first(served.includes(own) ? [own, ...others] : others, (listed) => listed.kind === kind);
+  }
+
+  /** The kind of a manifest, custom or not: in its version if that is served, else in the group's best. */
+  async ofObject({ apiVersion, kind }: { apiVersion: string; kind: string }): Promise<Resource | undefined> {
+    const served = await this.#versions(groupOf(apiVersion));
+    const versions = served.includes(apiVersion) ? [apiVersion, ...served] : served;
+    return this.#first(versions, (listed) => listed.kind === kind);
+  }
+
+  /** A kind as kubectl lets one write it: `deploy`, `Deployment`, `widgets` or `widgets.example.com`. */
+  async named(text: string): Promise<Resource | undefined> {
+    const [name = '', ...domain] = text.toLowerCase().split('.');
+    const groups =
+      domain.length > 0 ? [domain.join('.')] : ['', ...(await this.#groups()).map((group) => group.name)];
+    const matches = ({ kind, name: plural, singularName, shortNames = [] }: Listed): boolean =>
+      [kind.toLowerCase(), plural, singularName, ...shortNames].includes(name);
+    for (const group of groups) {
+      // An aggregated API whose own server is down must not hide the groups after it.
+      const found = await this.#first(await this.#versions(group), matches).catch((error: unknown) => {
+        if (domain.length > 0 || !refusedWith(error, 503)) throw error;
+      });
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  #get<T>(path: string): Promise<T> {
+    let answer = this.#answers.get(path);
+    if (!answer) {
+      answer = this.#client.get(path);
+      this.#answers.set(path, answer);
+      answer.catch(() => this.#answers.delete(path));
+    }
+    return answer as Promise<T>;
+  }
+
+  async #groups(): Promise<NonNullable<GroupList['groups']>> {
+    return (await this.#get<GroupList>('/apis')).groups ?? [];
+  }
+
+  /** The server lists them best first. */
+  async #versions(group: string): Promise<string[]> {
+    if (group === '') return ['v1'];
+    const versions = (await this.#groups()).find(({ name }) => name === group)?.versions ?? [];
+    return versions.map(({ groupVersion }) => groupVersion);
+  }
+
+  async #first(
+    apiVersions: readonly string[],
+    matches: (listed: Listed) => boolean,
+  ): Promise<Resource | undefined> {
+    for (const apiVersion of apiVersions) {
+      const { resources = [] } = await this.#get<{ resources?: Listed[] }>(versionPath(apiVersion));
+      const found = resources.find((listed) => !listed.name.includes('/') && matches(listed));
+      if (found) return { apiVersion, kind: found.kind, plural: found.name, namespaced: found.namespaced };
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,67 @@
+/** Reads a collection a page at a time. All its pages show the same moment. */
+import { BerthError } from '../api/error.js';
+import type { KubeObject } from '../api/objects.js';
+import { type Client, refusedWith } from './client.js';
+import { pathOf, type Resource } from './discovery.js';
+
+export interface Selection {
+  /** Absent for all namespaces. */
+  readonly namespace?: string;
+  readonly labelSelector?: string;
+  readonly fieldSelector?: string;
+}
+
+export interface Listing {
+  readonly objects: KubeObject[];
+  /** Where a watch of this collection starts. */
+  readonly resourceVersion: string;
+}
+
+interface Page {
+  readonly metadata?: { readonly resourceVersion?: string; readonly continue?: string };
+  readonly items?: readonly Omit<KubeObject, 'apiVersion' | 'kind'>[] | null;
+}
+
+const PAGE_SIZE = 500;
+const MAX_RESTARTS = 3;
+
+async function readPages(
+  client: Client,
+  resource: Resource,
+  selection: Selection,
+  signal?: AbortSignal,
+): Promise<Listing> {
+  const { apiVersion, kind } = resource;
+  const { namespace, labelSelector, fieldSelector } = selection;
+  const objects: KubeObject[] = [];
+  for (let token: string | undefined; ; ) {
+    const query = { labelSelector, fieldSelector, limit: PAGE_SIZE, continue: token };
+    const page = await client.get<Page | null>(pathOf(resource, { namespace }), { query, signal });
+    if (page?.metadata?.resourceVersion === undefined) {
+      throw new BerthError(
+        'unreachable',
+        `${client.server} did not answer with a list of ${resource.plural}`,
+      );
+    }
+    // Items of the built-in kinds come without these two fields.
+    for (const item of page.items ?? []) objects.push({ apiVersion, kind, ...item });
+    token = page.metadata.continue;
+    if (!token) return { objects, resourceVersion: page.metadata.resourceVersion };
+  }
+}
+
+/** The objects as the server sent them. If their moment is compacted away between pages, the list starts over. */
+export async function list(
+  client: Client,
+  resource: Resource,
+  selection: Selection = {},
+  signal?: AbortSignal,
+): Promise<Listing> {
+  for (let restarts = 0; ; restarts++) {
+    try {
+      return await readPages(client, resource, selection, signal);
+    } catch (error) {
+      if (!refusedWith(error, 410) || restarts === MAX_RESTARTS) throw error;
+    }
+  }
+}
