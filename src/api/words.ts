@@ -1,0 +1,15 @@
+/** Counts and lists in English. */
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : plural}`;
+}
+
+/** `a`, `a and b`, `a, b and c`, or `a, b and 7 more`, without repeats. */
+export function listed(items: Iterable<string>, limit = 3): string {
+  const distinct = [...new Set(items)];
+  const shown =
+    distinct.length > limit
+      ? [...distinct.slice(0, limit - 1), `${distinct.length - limit + 1} more`]
+      : distinct;
+  return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
+}

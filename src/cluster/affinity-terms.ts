@@ -1,0 +1,109 @@
+/** The pod affinity terms that placed pods carry, which bear on every pod that comes after them. */
+import type { Affinity, Pod, PodAffinityTerm } from '../api/generated/types.js';
+import type { FieldPath } from '../api/objects.js';
+import { namespaceOf, occupiedNode } from '../api/pods.js';
+import { type Labels, matchesSelector, requirementsOf } from '../api/selectors.js';
+import type { Cluster, Followers, Index } from './cluster.js';
+import { keyOf, oncePer } from './memo.js';
+import { ensure } from './multimap.js';
+import { type Selecting, SelectorIndex } from './selector-index.js';
+import { Tally } from './topology.js';
+
+export type TermRole = 'attracts' | 'repels' | 'prefers';
+
+export interface Term extends Selecting {
+  readonly role: TermRole;
+  /** For `prefers`; negative for anti-affinity. */
+  readonly weight: number;
+  readonly source: PodAffinityTerm;
+  /** From the pod's spec. */
+  readonly path: FieldPath;
+}
+
+export interface CarriedTerm extends Term {
+  /** The namespace of the pods that carry it. */
+  readonly namespace: string;
+  readonly carriers: Tally;
+}
+
+const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
+const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
+/** A term without a selector matches no pod. */
+const NOTHING = [{ key: '', operator: 'In', values: [] }];
+
+const parseTerms = oncePer((affinity: Affinity): readonly Term[] =>
+  (['podAffinity', 'podAntiAffinity'] as const).flatMap((field) => {
+    const isAnti = field === 'podAntiAffinity';
+    const term = (role: TermRole, weight: number, source: PodAffinityTerm, ...path: FieldPath): Term => {
+      const requirements = source.labelSelector ? requirementsOf(source.labelSelector) : NOTHING;
+      return { role, weight, source, requirements, path: ['affinity', field, ...path] };
+    };
+    const { [REQUIRED]: required = [], [PREFERRED]: preferred = [] } = affinity[field] ?? {};
+    return [
+      ...required.map((source, index) => term(isAnti ? 'repels' : 'attracts', 0, source, REQUIRED, index)),
+      ...preferred.map(({ weight, podAffinityTerm }, index) =>
+        term('prefers', isAnti ? -weight : weight, podAffinityTerm, PREFERRED, index),
+      ),
+    ];
+  }),
+);
+
+export function termsOf({ spec }: Pod): readonly Term[] {
+  return spec.affinity ? parseTerms(spec.affinity) : [];
+}
+
+/** Whether a term of a pod in `home` looks at the pods of `namespace`. */
+export function reaches(term: PodAffinityTerm, home: string, namespace: string, cluster: Cluster): boolean {
+  const { namespaces = [], namespaceSelector } = term;
+  if (namespaces.length === 0 && !namespaceSelector) return namespace === home;
+  return (
+    namespaces.includes(namespace) || matchesSelector(namespaceSelector, namespaceLabels(namespace, cluster))
+  );
+}
+
+function namespaceLabels(name: string, cluster: Cluster): Labels {
+  return (
+    cluster.get('Namespace', undefined, name)?.metadata.labels ?? { 'kubernetes.io/metadata.name': name }
+  );
+}
+
+export class AffinityTerms implements Index {
+  readonly follows: Followers = {
+    Pod: ({ before, after }) => {
+      if (before) this.#count(before, -1);
+      if (after) this.#count(after, 1);
+    },
+  };
+  readonly #cluster: Cluster;
+  readonly #terms = new Map<string, CarriedTerm>();
+  readonly #selectors = new SelectorIndex<CarriedTerm>();
+
+  constructor(cluster: Cluster) {
+    this.#cluster = cluster;
+  }
+
+  /** The terms of placed pods that select this pod. */
+  selecting(pod: Pod): CarriedTerm[] {
+    return this.#selectors
+      .matching(pod.metadata.labels)
+      .filter(({ source, namespace }) => reaches(source, namespace, namespaceOf(pod), this.#cluster));
+  }
+
+  #count(pod: Pod, sign: 1 | -1): void {
+    const nodeName = occupiedNode(pod);
+    if (!nodeName) return;
+    const namespace = namespaceOf(pod);
+    for (const term of termsOf(pod)) {
+      const key = namespace + keyOf(term);
+      const carried = ensure(this.#terms, key, () => {
+        const added = { ...term, namespace, carriers: new Tally(this.#cluster.nodes) };
+        this.#selectors.add(added);
+        return added;
+      });
+      carried.carriers.count(pod, nodeName, sign);
+      if (carried.carriers.size > 0) continue;
+      this.#terms.delete(key);
+      this.#selectors.delete(carried);
+    }
+  }
+}

@@ -1,0 +1,201 @@
+/** The objects of a cluster, with indexes that follow every change and a journal that can undo them. */
+import type { Kinds } from '../api/generated/types.js';
+import { byName, groupOf, type Kind, kindOf, type KubeObject, type ObjectRef } from '../api/objects.js';
+import { ensure, Multimap } from './multimap.js';
+import { Nodes } from './nodes.js';
+import { Usage } from './usage.js';
+
+/** An object was added (no `before`), replaced, or removed (no `after`). */
+export interface Change<T = KubeObject> {
+  readonly before?: T;
+  readonly after?: T;
+}
+
+/** State derived from objects. It hears of every change to its kinds, and a rollback is one more change. */
+export interface Index {
+  readonly follows: Followers;
+}
+
+export type Followers = { readonly [K in Kind]?: (change: Change<Kinds[K]>) => void };
+
+/** Files the objects of one kind under keys of your choice. Declare it once, and pass it to `lookup`. */
+export interface Grouping<K extends Kind> {
+  readonly kind: K;
+  keys(object: Kinds[K]): readonly string[];
+}
+
+export interface Mark {
+  readonly position: number;
+  readonly depth: number;
+}
+
+type Listener = (change: Change) => void;
+
+/** All that the cluster keeps for one kind. */
+class Shelf {
+  readonly namespaces = new Map<string | undefined, Map<string, KubeObject>>();
+  readonly listeners: Listener[] = [];
+  revision = 0;
+
+  objects(): KubeObject[] {
+    return [...this.namespaces.values()].flatMap((names) => [...names.values()]);
+  }
+}
+
+/** Lists and sets come in no stable order. Sort them wherever order could reach the answer. */
+export class Cluster {
+  readonly #shelves = new Map<string, Shelf>();
+  readonly #owned = new Multimap<string, KubeObject>();
+  readonly #indexes = new Map<object, unknown>();
+  readonly #journal: Change[] = [];
+  #openMarks = 0;
+
+  readonly nodes: Nodes;
+  readonly usage: Usage;
+
+  constructor(objects: Iterable<KubeObject> = []) {
+    for (const object of objects) this.put(object);
+    this.nodes = this.index(Nodes);
+    this.usage = this.index(Usage);
+  }
+
+  /** The namespace is undefined for a kind that has none. */
+  get<K extends Kind>(kind: K, namespace: string | undefined, name: string): Kinds[K] | undefined {
+    return this.#shelves.get(kind)?.namespaces.get(namespace)?.get(name) as Kinds[K] | undefined;
+  }
+
+  /** Like `get`, for any kind, modelled or not. */
+  find(ref: ObjectRef & { readonly apiVersion: string }): KubeObject | undefined {
+    return this.#shelves.get(shelfName(ref))?.namespaces.get(ref.namespace)?.get(ref.name);
+  }
+
+  list<K extends Kind>(kind: K, namespace?: string): Kinds[K][] {
+    const shelf = this.#shelf(kind);
+    const objects =
+      namespace === undefined ? shelf.objects() : [...(shelf.namespaces.get(namespace)?.values() ?? [])];
+    return objects as Kinds[K][];
+  }
+
+  /** Every object, by kind, namespace and name. */
+  objects(): KubeObject[] {
+    return [...this.#shelves.keys()].sort().flatMap((name) => this.#shelf(name).objects().sort(byName));
+  }
+
+  /** The objects that name this one as an owner. The set is live: copy it before changing them. */
+  ownedBy({ metadata }: KubeObject): ReadonlySet<KubeObject> {
+    return this.#owned.get(metadata.uid ?? '');
+  }
+
+  /** A number that grows with every change to a kind, for keying caches. */
+  revision(kind: Kind): number {
+    return this.#shelf(kind).revision;
+  }
+
+  /** Adds an object, or replaces the one of its kind and name. */
+  put(object: KubeObject): Change {
+    return this.#record({ before: this.#stored(object), after: object });
+  }
+
+  remove(object: KubeObject): Change {
+    const before = this.#stored(object);
+    return before ? this.#record({ before }) : {};
+  }
+
+  /** Starts a what-if. Every mark must be rolled back, and none may span an `await`. */
+  mark(): Mark {
+    return { position: this.#journal.length, depth: this.#openMarks++ };
+  }
+
+  changesSince({ position }: Mark): Change[] {
+    return this.#journal.slice(position);
+  }
+
+  rollback({ position, depth }: Mark): void {
+    while (this.#journal.length > position) {
+      const { before, after } = this.#journal.pop()!;
+      this.#apply({ before: after, after: before });
+    }
+    this.#openMarks = depth;
+  }
+
+  /** Runs an experiment and undoes what it changed. */
+  whatIf<T>(experiment: () => T): T {
+    const mark = this.mark();
+    try {
+      return experiment();
+    } finally {
+      this.rollback(mark);
+    }
+  }
+
+  /** This cluster's instance of an index: built on first use, and current from then on. */
+  index<T extends Index>(type: new (cluster: Cluster) => T): T {
+    return ensure(this.#indexes, type, () => {
+      const index = new type(this);
+      for (const [kind, listener] of Object.entries(index.follows)) this.#follow(kind, listener as Listener);
+      return index;
+    }) as T;
+  }
+
+  /** The objects that a grouping files under a key. The set is live: copy it before changing them. */
+  lookup<K extends Kind>(grouping: Grouping<K>, key: string): ReadonlySet<Kinds[K]> {
+    return this.#groups(grouping).get(key);
+  }
+
+  keysOf<K extends Kind>(grouping: Grouping<K>): Iterable<string> {
+    return this.#groups(grouping).keys();
+  }
+
+  #groups<K extends Kind>(grouping: Grouping<K>): Multimap<string, Kinds[K]> {
+    return ensure(this.#indexes, grouping, () => {
+      const groups = new Multimap<string, Kinds[K]>();
+      this.#follow(grouping.kind, (change) => {
+        const { before, after } = change as Change<Kinds[K]>;
+        if (before) for (const key of grouping.keys(before)) groups.delete(key, before);
+        if (after) for (const key of grouping.keys(after)) groups.add(key, after);
+      });
+      return groups;
+    }) as Multimap<string, Kinds[K]>;
+  }
+
+  /** Tells a listener of the objects that exist, and then of every change. */
+  #follow(kind: string, listener: Listener): void {
+    const shelf = this.#shelf(kind);
+    for (const after of shelf.objects()) listener({ after });
+    shelf.listeners.push(listener);
+  }
+
+  #shelf(name: string): Shelf {
+    return ensure(this.#shelves, name, () => new Shelf());
+  }
+
+  #stored(object: KubeObject): KubeObject | undefined {
+    const { namespace, name } = object.metadata;
+    return this.#shelves.get(shelfName(object))?.namespaces.get(namespace)?.get(name);
+  }
+
+  #record(change: Change): Change {
+    if (this.#openMarks > 0) this.#journal.push(change);
+    this.#apply(change);
+    return change;
+  }
+
+  #apply(change: Change): void {
+    const { before, after } = change;
+    const object = (after ?? before)!;
+    const { namespace, name } = object.metadata;
+    const shelf = this.#shelf(shelfName(object));
+    const names = ensure(shelf.namespaces, namespace, () => new Map());
+    if (after) names.set(name, after);
+    else if (names.delete(name) && names.size === 0) shelf.namespaces.delete(namespace);
+
+    for (const { uid } of before?.metadata.ownerReferences ?? []) this.#owned.delete(uid, before!);
+    for (const { uid } of after?.metadata.ownerReferences ?? []) this.#owned.add(uid, after!);
+    shelf.revision++;
+    for (const listener of shelf.listeners) listener(change);
+  }
+}
+
+function shelfName(type: Pick<KubeObject, 'apiVersion' | 'kind'>): string {
+  return kindOf(type) ?? `${type.kind}.${groupOf(type.apiVersion)}`;
+}

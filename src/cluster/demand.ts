@@ -1,0 +1,78 @@
+/** What a pod takes from its node. */
+import type { Container, Pod, PodSpec } from '../api/generated/types.js';
+import { podCondition } from '../api/pods.js';
+import { type Amounts, amountsOf, isSidecar, podRequests, raiseAmounts } from '../api/resources.js';
+import { RecentlyUsed } from './memo.js';
+
+export interface HostPort {
+  readonly port: number;
+  readonly protocol: string;
+  readonly ip: string;
+}
+
+export interface Demand {
+  /** Equal for equal demands. */
+  readonly key: string;
+  /** Every amount above zero, and one of `pods`. */
+  readonly requests: Amounts;
+  /** For scoring, a container that asks for no cpu or memory counts as asking for a little. */
+  readonly padded: Amounts;
+  readonly hostPorts: readonly HostPort[];
+}
+
+export const ANY_ADDRESS = '0.0.0.0';
+const PADDING: Amounts = amountsOf({ cpu: '100m', memory: '200Mi' });
+
+/** A bound pod has a new spec object but its template's containers, so those are the key. */
+const byContainers = new WeakMap<object, { readonly spec: PodSpec; readonly demand: Demand }>();
+/** Pods read from a dump share nothing, but few differ in what they ask. */
+const byContent = new RecentlyUsed<Demand>(10_000);
+
+export function demandOf(pod: Pod): Demand {
+  const { spec } = pod;
+  if (isResizing(pod)) return measure(pod);
+  const known = byContainers.get(spec.containers);
+  if (known && sameExtras(known.spec, spec)) return known.demand;
+  const demand = measure(pod);
+  byContainers.set(spec.containers, { spec, demand });
+  return demand;
+}
+
+function sameExtras(a: PodSpec, b: PodSpec): boolean {
+  return a.initContainers === b.initContainers && a.overhead === b.overhead && a.resources === b.resources;
+}
+
+/** Only a kubelet's own report of resources can differ from the spec. */
+function isResizing({ status }: Pod): boolean {
+  return status?.containerStatuses?.some(({ resources }) => resources) ?? false;
+}
+
+function measure(pod: Pod): Demand {
+  const needs = (container: Container): Amounts => containerRequests(pod, container);
+  const requests = podRequests(pod.spec, needs).set('pods', 1);
+  for (const [resource, amount] of requests) if (amount === 0) requests.delete(resource);
+  const padded = podRequests(pod.spec, (container) => new Map([...PADDING, ...needs(container)]));
+  const hostPorts = hostPortsOf(pod.spec);
+  const key = JSON.stringify([[...requests], padded.get('cpu'), padded.get('memory'), hostPorts]);
+  return byContent.get(key, () => ({ key, requests, padded, hostPorts }));
+}
+
+/** During a resize in place a container holds the larger of its old and new requests. */
+function containerRequests(pod: Pod, { name, resources }: Container): Amounts {
+  const { containerStatuses = [], initContainerStatuses = [] } = pod.status ?? {};
+  const status = [...containerStatuses, ...initContainerStatuses].find(
+    (candidate) => candidate.name === name,
+  );
+  if (!status?.resources) return amountsOf(resources?.requests);
+  const held = raiseAmounts(amountsOf(status.resources.requests), amountsOf(status.allocatedResources));
+  const isRefused = podCondition(pod, 'PodResizePending')?.reason === 'Infeasible';
+  return isRefused ? held : raiseAmounts(held, amountsOf(resources?.requests));
+}
+
+function hostPortsOf({ containers, initContainers = [] }: PodSpec): HostPort[] {
+  return [...initContainers.filter(isSidecar), ...containers]
+    .flatMap(({ ports = [] }) => ports)
+    .flatMap(({ hostPort, protocol, hostIP }) =>
+      hostPort ? [{ port: hostPort, protocol: protocol ?? 'TCP', ip: hostIP || ANY_ADDRESS }] : [],
+    );
+}

@@ -1,0 +1,130 @@
+/** Which pods are on each node, and what they have taken. */
+import type { Node, Pod } from '../api/generated/types.js';
+import { occupiedNode, priorityOf } from '../api/pods.js';
+import type { Change, Cluster, Followers, Index } from './cluster.js';
+import { type Column, fillColumn, setValue } from './column.js';
+import { type Demand, demandOf } from './demand.js';
+import { addCount, ensure } from './multimap.js';
+import type { NodeIndex, Nodes } from './nodes.js';
+
+/** How many recent changes a column can catch up on. One that is further behind is filled anew. */
+const HISTORY = 4096;
+const NO_PODS: ReadonlyMap<Pod, Demand> = new Map();
+
+export class Usage implements Index {
+  readonly follows: Followers = {
+    Node: (change) => this.#updateNode(change),
+    Pod: (change) => this.#updatePod(change),
+  };
+  readonly #nodes: Nodes;
+  /** By name, since a pod can outlast its node, or be seen before it. */
+  readonly #residents = new Map<string, Map<Pod, Demand>>();
+  readonly #priorities = new Map<number, number>();
+  readonly #requested = new Map<string, Float64Array>();
+  readonly #padded = new Map<string, Float64Array>();
+  readonly #touched = new Int32Array(HISTORY);
+  readonly #lastTouch: number[] = [];
+  #touches = 0;
+
+  constructor(cluster: Cluster) {
+    this.#nodes = cluster.nodes;
+  }
+
+  podsOn(node: NodeIndex): ReadonlyMap<Pod, Demand> {
+    return this.podsOnNamed(this.#nodes.name(node));
+  }
+
+  podsOnNamed(nodeName: string): ReadonlyMap<Pod, Demand> {
+    return this.#residents.get(nodeName) ?? NO_PODS;
+  }
+
+  hasPodBelow(priority: number): boolean {
+    return [...this.#priorities.keys()].some((other) => other < priority);
+  }
+
+  requested(resource: string): Float64Array {
+    return this.#amounts(this.#requested, resource);
+  }
+
+  /** The sum of `Demand.padded`. */
+  padded(resource: string): Float64Array {
+    return this.#amounts(this.#padded, resource);
+  }
+
+  /** Changes whenever a pod comes to the node or leaves it. */
+  versionOf(node: NodeIndex): number {
+    return this.#lastTouch[node] ?? 0;
+  }
+
+  /** Marks a node's values in every usage column as stale. Other indexes call it when a node's devices or volumes change. */
+  touch(node: NodeIndex): void {
+    this.#touched[this.#touches++ % HISTORY] = node;
+    this.#lastTouch[node] = this.#touches;
+  }
+
+  /**
+   * A number for each node that depends on the node and on what is on it.
+   * Asking again under the same key computes only the nodes touched since.
+   */
+  column(key: string, compute: (node: NodeIndex) => number): Column {
+    const fill = (): Column => fillColumn(this.#nodes, compute);
+    const cached = this.#nodes.derived(key, () => ({ column: fill(), seen: this.#touches }));
+    if (this.#touches - cached.seen > Math.min(HISTORY, this.#nodes.count)) {
+      cached.column = fill();
+    } else {
+      for (let touch = cached.seen; touch < this.#touches; touch++) {
+        const node = this.#touched[touch % HISTORY]!;
+        setValue(cached.column, node, compute(node));
+      }
+    }
+    cached.seen = this.#touches;
+    return cached.column;
+  }
+
+  #amounts(columns: Map<string, Float64Array>, resource: string): Float64Array {
+    const amounts = columns.get(resource);
+    if (amounts && amounts.length >= this.#nodes.slots) return amounts;
+    const grown = new Float64Array(2 * this.#nodes.slots);
+    if (amounts) grown.set(amounts);
+    columns.set(resource, grown);
+    return grown;
+  }
+
+  #updateNode({ before, after }: Change<Node>): void {
+    if (before || !after) return;
+    const node = this.#nodes.indexOf(after.metadata.name)!;
+    // The index may have been another node's.
+    for (const amounts of [...this.#requested.values(), ...this.#padded.values()])
+      amounts.fill(0, node, node + 1);
+    for (const demand of this.podsOn(node).values()) this.#count(node, demand, 1);
+  }
+
+  #updatePod({ before, after }: Change<Pod>): void {
+    const from = before && occupiedNode(before);
+    const to = after && occupiedNode(after);
+    if (from) this.#leave(before, from);
+    if (to) this.#arrive(after, to);
+  }
+
+  #arrive(pod: Pod, nodeName: string): void {
+    const demand = demandOf(pod);
+    ensure(this.#residents, nodeName, () => new Map()).set(pod, demand);
+    addCount(this.#priorities, priorityOf(pod), 1);
+    this.#count(this.#nodes.indexOf(nodeName), demand, 1);
+  }
+
+  #leave(pod: Pod, nodeName: string): void {
+    const residents = this.#residents.get(nodeName)!;
+    this.#count(this.#nodes.indexOf(nodeName), residents.get(pod)!, -1);
+    addCount(this.#priorities, priorityOf(pod), -1);
+    residents.delete(pod);
+    if (residents.size === 0) this.#residents.delete(nodeName);
+  }
+
+  #count(node: NodeIndex | undefined, { requests, padded }: Demand, sign: 1 | -1): void {
+    if (node === undefined) return;
+    for (const [resource, amount] of requests) this.requested(resource)[node]! += sign * amount;
+    for (const [resource, amount] of padded) this.padded(resource)[node]! += sign * amount;
+    this.touch(node);
+  }
+}

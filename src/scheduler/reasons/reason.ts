@@ -1,0 +1,25 @@
+/** Why a pod can't go somewhere, as data. Text and fixes both derive from it. */
+import { type NeighbourReason, neighbourWordings } from './neighbours.js';
+import { type PlacementReason, placementWordings } from './placement.js';
+import type { Effect, Wording, Wordings } from './wording.js';
+
+export type Reason = PlacementReason | NeighbourReason;
+
+const WORDINGS: Wordings<Reason> = { ...placementWordings, ...neighbourWordings };
+
+export function wordingOf(reason: Reason): Wording<Reason> {
+  return WORDINGS[reason.kind] as Wording<Reason>;
+}
+
+export function effectOf(reason: Reason): Effect {
+  const { effect } = wordingOf(reason);
+  return typeof effect === 'function' ? effect(reason) : effect;
+}
+
+export function summaryOf(reason: Reason): string {
+  return wordingOf(reason).summary(reason);
+}
+
+export function topicOf(reason: Reason): string {
+  return `${reason.kind} ${wordingOf(reason).topic?.(reason) ?? ''}`;
+}

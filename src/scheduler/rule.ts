@@ -1,0 +1,57 @@
+/** What a scheduling rule is. Each stands for the kube-scheduler plugin of its name. */
+import type {
+  PersistentVolume,
+  PersistentVolumeClaim,
+  Pod,
+  PodExtendedResourceClaimStatus,
+  ResourceClaim,
+} from '../api/generated/types.js';
+import type { Cluster } from '../cluster/cluster.js';
+import type { NodeIndex } from '../cluster/nodes.js';
+import type { Candidates } from './candidates.js';
+import type { RuleSettings } from './profile.js';
+import type { Reason } from './reasons/reason.js';
+
+export interface Rule {
+  readonly name: string;
+  /** The default weight of its score. A rule that doesn't score has none. */
+  readonly weight?: number;
+  /** kube-scheduler's summary counts all of this rule's reasons for a node, where it usually counts the first. */
+  readonly summarizesAll?: true;
+  /**
+   * Returns nothing if the rule doesn't concern the pod. It runs for every pod, and again for every trial of a
+   * preemption, so it keeps work in the cluster's columns and indexes. The result is void once the cluster changes.
+   */
+  prepare(pod: Pod, cluster: Cluster, settings: RuleSettings): Judge | undefined;
+}
+
+export interface Judge {
+  /** Why no node need be tried. */
+  readonly refusals?: readonly Reason[];
+  /** The only nodes that need be tried. */
+  readonly nodeNames?: readonly string[];
+  /** Set if the verdict on a node depends on nothing but that node and the pods on it. */
+  readonly isLocal?: true;
+  filter?(candidates: Candidates): void;
+  /** Every reason that this rule has against a node: none exactly when `filter` keeps it. */
+  explain?(node: NodeIndex): Reason[];
+  /** From 0 to 100 by node index, or one score for all. */
+  score?(candidates: Candidates): Int32Array | number;
+  /** What must be written before the pod is bound to a node that passed. */
+  reserve?(node: NodeIndex): Reservation[];
+}
+
+/** Each holds its object as it should be afterwards. The simulation stores it; the live scheduler writes it. */
+export type Reservation =
+  /** With its finalizer, its allocation and the pod in `reservedFor`. */
+  | { readonly kind: 'reserve-claim'; readonly object: ResourceClaim }
+  /** The same for the claim behind extended resources, which is new, and which the pod's status must name. */
+  | {
+      readonly kind: 'create-claim';
+      readonly object: ResourceClaim;
+      readonly status: PodExtendedResourceClaimStatus;
+    }
+  /** With its `claimRef`. */
+  | { readonly kind: 'bind-volume'; readonly object: PersistentVolume }
+  /** With the selected-node annotation. */
+  | { readonly kind: 'provision-volume'; readonly object: PersistentVolumeClaim };
