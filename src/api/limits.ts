@@ -1,0 +1,18 @@
+/** How much input Berth reads. docs/files.md states each of these. */
+const MIB = 2 ** 20;
+
+export const INPUT_LIMITS = {
+  /** Bytes of a file that is read in one piece: YAML, protobuf, and all that `-f` names. */
+  file: 256 * MIB,
+  /** Bytes of a JSON dump, which is read an item at a time. */
+  dump: 4096 * MIB,
+  /** Characters of one item in such a dump. An API server stores at most 1.5 MiB. */
+  item: 32 * MIB,
+  nesting: 100,
+  /** Values and characters that YAML aliases may add to one file. */
+  aliasExpansion: 10_000_000,
+} as const;
+
+export function formatBytes(bytes: number): string {
+  return `${Math.ceil(bytes / MIB)} MiB`;
+}

@@ -1,0 +1,61 @@
+/** From a file's documents to its objects: opens lists, and refuses what is no Kubernetes object. */
+import { basename } from 'node:path';
+import { type Document, UNRENDERED } from './documents.js';
+import { BerthError } from './error.js';
+import { type Fields, isFields } from './field-patterns.js';
+import { locate } from './locate.js';
+import type { Manifest } from './manifest.js';
+import type { FieldPath, KubeObject } from './objects.js';
+
+const KUSTOMIZATION =
+  'a kustomization is a recipe for manifests. Build it first, as in: kubectl kustomize DIR | berth plan -f -';
+
+const isName = (value: unknown): value is string => typeof value === 'string' && value !== '';
+
+/** Says what a file without a kind is, where its name or fields give that away. */
+function whyNoObject(fields: Fields, file: string): string {
+  const name = basename(file).toLowerCase();
+  if (name.startsWith('kustomization')) return KUSTOMIZATION;
+  if (/^(chart|values.*)\.ya?ml$/.test(name)) {
+    return 'this is part of a Helm chart. Render the chart first, as in: helm template CHART | berth plan -f -';
+  }
+  const missing = ['apiVersion', 'kind'].filter((field) => !isName(fields[field]));
+  return `this is not a Kubernetes object: it has no ${missing.join(' and no ')}`;
+}
+
+function toManifest({ value, origin }: Document): Manifest {
+  const refusal = (cause: string, path: FieldPath = []): BerthError =>
+    new BerthError('invalid-input', `${locate(origin, path)}: ${cause}`);
+  if (!isFields(value)) {
+    const found = JSON.stringify(value).replace(/(?<=^.{40}).+/, '…');
+    throw refusal(`expected a Kubernetes object with apiVersion and kind, but found ${found}`);
+  }
+  const { apiVersion, kind, metadata = null } = value;
+  if (!isName(apiVersion) || !isName(kind)) throw refusal(whyNoObject(value, origin.file));
+  if (apiVersion.startsWith('kustomize.config.k8s.io/')) throw refusal(KUSTOMIZATION);
+  if (metadata !== null && !isFields(metadata)) throw refusal('metadata must be an object', ['metadata']);
+  if (isName(metadata?.name) && metadata.name.includes('{{')) throw refusal(UNRENDERED, ['metadata', 'name']);
+  return { object: (metadata ? value : { ...value, metadata: {} }) as unknown as KubeObject, origin };
+}
+
+/** A `List`, or a typed list such as `PodList`. Go writes the items of an empty one as null. */
+export function isList(value: unknown): value is Fields & { items: readonly unknown[] | null } {
+  if (!isFields(value)) return false;
+  const { kind = 'List', items } = value;
+  return isName(kind) && kind.endsWith('List') && (Array.isArray(items) || items === null);
+}
+
+/** The items of a typed list leave their type to the list. */
+export function asItemOf({ apiVersion, kind }: Fields, item: unknown): unknown {
+  if (!isFields(item) || item.kind || !isName(kind)) return item;
+  return { apiVersion, kind: kind.replace(/List$/, ''), ...item };
+}
+
+export function unpack(document: Document): Manifest[] {
+  const { value, origin } = document;
+  const inner = (item: unknown, ...steps: FieldPath): Manifest[] =>
+    unpack({ value: item, origin: { ...origin, path: [...origin.path, ...steps] } });
+  if (Array.isArray(value)) return value.flatMap((item, index) => inner(item, index));
+  if (!isList(value)) return [toManifest(document)];
+  return (value.items ?? []).flatMap((item, index) => inner(asItemOf(value, item), 'items', index));
+}
