@@ -1,5 +1,6 @@
 /** Kubernetes quantities, such as `500m` and `1.5Gi`, as exact counts of billionths. */
 import { BerthError } from './error.js';
+import { memoize } from './memo.js';
 
 export const UNIT = 1_000_000_000n;
 const MILLI = UNIT / 1000n;
@@ -53,15 +54,7 @@ export function formatQuantity(amount: bigint, format: QuantityFormat = 'decimal
 
 /** A cluster repeats a few spellings many times, so each is parsed once. */
 function roundedUpTo(step: bigint): (text: string) => number {
-  const known = new Map<string, number>();
-  return (text) => {
-    let value = known.get(text);
-    if (value === undefined) {
-      if (known.size >= 10_000) known.clear();
-      known.set(text, (value = Number(divideUp(parseQuantity(text), step))));
-    }
-    return value;
-  };
+  return memoize(10_000, (text: string) => Number(divideUp(parseQuantity(text), step)));
 }
 
 export const wholeUnits = roundedUpTo(UNIT);

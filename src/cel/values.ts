@@ -1,0 +1,82 @@
+/** The values that Kubernetes adds to CEL, and how any two values compare. */
+import { tryParseQuantity } from '../api/quantity.js';
+
+export class Quantity {
+  /** In billionths. */
+  readonly amount: bigint;
+
+  constructor(amount: bigint) {
+    this.amount = amount;
+  }
+
+  static tryParse(text: string): Quantity | undefined {
+    const amount = text === text.trim() ? tryParseQuantity(text) : undefined;
+    return amount === undefined ? undefined : new Quantity(amount);
+  }
+
+  compare(other: Quantity): number {
+    return order(this.amount, other.amount);
+  }
+}
+
+const NUMBER = '0|[1-9]\\d*';
+const LABEL = `(?:${NUMBER}|\\d*[A-Za-z-][\\w-]*)`;
+const SEMVER = new RegExp(
+  `^(${NUMBER})\\.(${NUMBER})\\.(${NUMBER})(?:-(${LABEL}(?:\\.${LABEL})*))?(?:\\+[\\w-]+(?:\\.[\\w-]+)*)?$`,
+);
+
+/** A version as semver.org 2.0.0 defines it. */
+export class Semver {
+  readonly release: readonly [major: bigint, minor: bigint, patch: bigint];
+  readonly prerelease: readonly string[];
+
+  constructor(release: Semver['release'], prerelease: readonly string[]) {
+    this.release = release;
+    this.prerelease = prerelease;
+  }
+
+  /** With `normalize`, `v1.02` reads as `1.2.0`. */
+  static tryParse(text: string, normalize = false): Semver | undefined {
+    const match = text.includes('_') ? null : SEMVER.exec(normalize ? normalized(text) : text);
+    if (!match) return undefined;
+    const [, major = '', minor = '', patch = '', prerelease] = match;
+    return new Semver([BigInt(major), BigInt(minor), BigInt(patch)], prerelease?.split('.') ?? []);
+  }
+
+  compare(other: Semver): number {
+    const [mine, theirs] = [this.prerelease, other.prerelease];
+    return (
+      firstDifference(this.release, other.release, order) ||
+      order(mine.length === 0, theirs.length === 0) ||
+      firstDifference(mine, theirs, compareLabels)
+    );
+  }
+}
+
+function normalized(text: string): string {
+  const [, release = '', rest = ''] = /^v?([\d.]*)(.*)$/s.exec(text) ?? [];
+  const parts = release.split('.').map((part) => part.replace(/^0+(?=\d)/, ''));
+  // A short version may not carry a prerelease or a build.
+  while (parts.length < 3 && !rest) parts.push('0');
+  return parts.join('.') + rest;
+}
+
+function compareLabels(a: string, b: string): number {
+  const [aIsNumber, bIsNumber] = [/^\d+$/.test(a), /^\d+$/.test(b)];
+  return aIsNumber && bIsNumber ? order(BigInt(a), BigInt(b)) : order(bIsNumber, aIsNumber) || order(a, b);
+}
+
+function firstDifference<T>(a: readonly T[], b: readonly T[], compare: (a: T, b: T) => number): number {
+  for (const [index, mine] of a.entries()) {
+    const theirs = b[index];
+    const difference = theirs === undefined ? 1 : compare(mine, theirs);
+    if (difference) return difference;
+  }
+  return order(a.length, b.length);
+}
+
+export type Ordered = string | number | bigint | boolean;
+
+export function order(a: Ordered, b: Ordered): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
