@@ -36,7 +36,7 @@ export interface Selector {
   test(driver: string, device: Device): boolean | SelectorError;
 }
 
-export const compileSelector = memoize(10_000, (expression: string): Selector => {
+export const compileSelector = memoize(1000, (expression: string): Selector => {
   const program = compile(expression);
   if ('stage' in program) return { expression, error: program, test: () => program };
   return { expression, test: (driver, device) => run(program, new DeviceValue(driver, device)) };

@@ -15,7 +15,7 @@ function isNumber(value: unknown): value is number | bigint {
 function equal(a: unknown, b: unknown): boolean {
   spend(1);
   if (a === b) return true;
-  if (typeof a !== 'object' || typeof b !== 'object') return isNumber(a) && isNumber(b) && a <= b && a >= b;
+  if (typeof a !== 'object' || typeof b !== 'object') return isNumber(a) && isNumber(b) && order(a, b) === 0;
   if (a instanceof Quantity) return b instanceof Quantity && a.compare(b) === 0;
   if (a instanceof Semver) return b instanceof Semver && a.compare(b) === 0;
   if (a instanceof Map) {
