@@ -86,7 +86,10 @@ export class AffinityTerms implements Index {
   selecting(pod: Pod): CarriedTerm[] {
     return this.#selectors
       .matching(pod.metadata.labels)
-      .filter(({ source, namespace }) => reaches(source, namespace, namespaceOf(pod), this.#cluster));
+      .filter(
+        ({ source, namespace, carriers }) =>
+          carriers.size > 0 && reaches(source, namespace, namespaceOf(pod), this.#cluster),
+      );
   }
 
   #count(pod: Pod, sign: 1 | -1): void {
@@ -101,7 +104,8 @@ export class AffinityTerms implements Index {
         return added;
       });
       carried.carriers.count(pod, nodeName, sign);
-      if (carried.carriers.size > 0) continue;
+      // A what-if may bring the carriers back, and rules prepared before it still hold this tally.
+      if (carried.carriers.size > 0 || this.#cluster.isInWhatIf) continue;
       this.#terms.delete(key);
       this.#selectors.delete(carried);
     }

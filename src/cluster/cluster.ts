@@ -76,6 +76,13 @@ export class Cluster {
     return objects as Kinds[K][];
   }
 
+  /** The namespaces that are declared or hold pods, by name. */
+  namespaces(): string[] {
+    const declared = this.list('Namespace').map(({ metadata }) => metadata.name);
+    const inUse = [...this.#shelf('Pod').namespaces.keys()].filter((name) => name !== undefined);
+    return [...new Set([...declared, ...inUse])].sort();
+  }
+
   /** Every object, by kind, namespace and name. */
   objects(): KubeObject[] {
     return [...this.#shelves.keys()].sort().flatMap((name) => this.#shelf(name).objects().sort(byName));
@@ -99,6 +106,10 @@ export class Cluster {
   remove(object: KubeObject): Change {
     const before = this.#stored(object);
     return before ? this.#record({ before }) : {};
+  }
+
+  get isInWhatIf(): boolean {
+    return this.#openMarks > 0;
   }
 
   /** Starts a what-if. Every mark must be rolled back, and none may span an `await`. */
@@ -146,6 +157,10 @@ export class Cluster {
     return this.#groups(grouping).keys();
   }
 
+  hasKeys<K extends Kind>(grouping: Grouping<K>): boolean {
+    return this.#groups(grouping).size > 0;
+  }
+
   #groups<K extends Kind>(grouping: Grouping<K>): Multimap<string, Kinds[K]> {
     return ensure(this.#indexes, grouping, () => {
       const groups = new Multimap<string, Kinds[K]>();
@@ -175,7 +190,7 @@ export class Cluster {
   }
 
   #record(change: Change): Change {
-    if (this.#openMarks > 0) this.#journal.push(change);
+    if (this.isInWhatIf) this.#journal.push(change);
     this.#apply(change);
     return change;
   }

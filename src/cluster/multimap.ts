@@ -4,6 +4,10 @@ const NONE: ReadonlySet<never> = new Set();
 export class Multimap<K, V> {
   readonly #sets = new Map<K, Set<V>>();
 
+  get size(): number {
+    return this.#sets.size;
+  }
+
   get(key: K): ReadonlySet<V> {
     return this.#sets.get(key) ?? NONE;
   }

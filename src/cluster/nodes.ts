@@ -60,8 +60,8 @@ export class Nodes implements Index {
   }
 
   /** A number for each node that depends on the node object alone. */
-  column(key: string, compute: (node: Node) => number | boolean): Column {
-    return this.derived(key, () => fillColumn(this, (node) => Number(compute(this.at(node)))));
+  column(key: string, compute: (node: Node, index: NodeIndex) => number | boolean): Column {
+    return this.derived(key, () => fillColumn(this, (node) => Number(compute(this.at(node), node))));
   }
 
   allocatable(resource: string): Float64Array {

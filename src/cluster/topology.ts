@@ -14,14 +14,24 @@ export interface Topology {
   readonly names: readonly string[];
 }
 
-export function topologyOf(nodes: Nodes, label: string): Topology {
+export interface LabelTopology extends Topology {
+  /** Whether every node has the label. */
+  readonly isTotal: boolean;
+}
+
+export interface RestrictedTopology extends Topology {
+  /** The domains that still have a node. */
+  readonly inhabited: Int32Array;
+}
+
+export function topologyOf(nodes: Nodes, label: string): LabelTopology {
   return nodes.derived(`topology ${label}`, () => {
     const domains = new Map<string, number>();
-    const { values: domainOf } = fillColumn(nodes, (node) => {
+    const { values: domainOf, nonZero } = fillColumn(nodes, (node) => {
       const name = entry(nodes.at(node).metadata.labels, label);
       return name === undefined ? NO_DOMAIN : ensure(domains, name, () => domains.size + 1);
     });
-    return { domainOf, names: ['', ...domains.keys()] };
+    return { domainOf, names: ['', ...domains.keys()], isTotal: nonZero === nodes.count };
   });
 }
 
@@ -34,12 +44,12 @@ export function nodeTopology(nodes: Nodes): Topology {
   });
 }
 
-/** The same domains with some nodes left out, and the domains that still have a node. */
+/** The same domains with some nodes left out. */
 export function restricted(
   nodes: Nodes,
   { domainOf, names }: Topology,
   includes: (node: Node) => boolean,
-): Topology & { readonly inhabited: Int32Array } {
+): RestrictedTopology {
   const { values } = fillColumn(nodes, (node) => (includes(nodes.at(node)) ? domainOf[node]! : NO_DOMAIN));
   const inhabited = new Set(values);
   inhabited.delete(NO_DOMAIN);

@@ -20,21 +20,25 @@ export interface Rule {
   readonly summarizesAll?: true;
   /**
    * Returns nothing if the rule doesn't concern the pod. It runs for every pod, and again for every trial of a
-   * preemption, so it keeps work in the cluster's columns and indexes. The result is void once the cluster changes.
+   * preemption, so it keeps work in the cluster's columns and indexes. The result is void once the cluster changes,
+   * but must outlast a what-if on pods that is rolled back.
    */
   prepare(pod: Pod, cluster: Cluster, settings: RuleSettings): Judge | undefined;
 }
 
-export interface Judge {
+export interface Check {
+  filter(candidates: Candidates): void;
+  /** Every reason against a node: none exactly when `filter` keeps it. */
+  explain(node: NodeIndex): Reason[];
+}
+
+export interface Judge extends Partial<Check> {
   /** Why no node need be tried. */
   readonly refusals?: readonly Reason[];
   /** The only nodes that need be tried. */
   readonly nodeNames?: readonly string[];
   /** Set if the verdict on a node depends on nothing but that node and the pods on it. */
-  readonly isLocal?: true;
-  filter?(candidates: Candidates): void;
-  /** Every reason that this rule has against a node: none exactly when `filter` keeps it. */
-  explain?(node: NodeIndex): Reason[];
+  readonly isLocal?: boolean;
   /** From 0 to 100 by node index, or one score for all. */
   score?(candidates: Candidates): Int32Array | number;
   /** What must be written before the pod is bound to a node that passed. */

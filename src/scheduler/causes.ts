@@ -1,0 +1,116 @@
+/** Turns thousands of nodes' verdicts into a few lines. */
+import { compareText, entry, type ObjectRef } from '../api/objects.js';
+import { listed } from '../api/words.js';
+import { ensure } from '../cluster/multimap.js';
+import type { Cluster } from '../cluster/cluster.js';
+import { type Reason, topicOf, wordingOf } from './reasons/reason.js';
+import type { Finding, Voice } from './reasons/wording.js';
+import type { Explanation, NodeVerdict } from './scheduler.js';
+
+/** Nodes that refuse a pod for like reasons. */
+export interface Cause {
+  /** Empty if the pod is refused before any node is tried. */
+  readonly nodes: readonly string[];
+  /** A few of their names, or a label that just these nodes have. */
+  readonly where: string;
+  /** One clause for each topic. */
+  readonly messages: readonly string[];
+  /** The reasons of the first of these nodes. `explain` has every node's. */
+  readonly reasons: readonly Reason[];
+}
+
+/** Past this many mixes of reasons, nodes are grouped by their first reason alone. */
+const MOST_GROUPS = 5;
+const NAMES_SHOWN = 3;
+
+/** For a reader who may see the whole cluster. A pod outside the given namespace is named with its own. */
+export function plainVoice(namespace: string | undefined): Voice {
+  const nameOf = (ref: ObjectRef): string =>
+    ref.namespace === namespace ? ref.name : `${ref.namespace}/${ref.name}`;
+  return {
+    discreet: false,
+    pods(refs) {
+      const names = new Set(refs.map(nameOf));
+      return `${names.size === 1 ? 'pod' : 'pods'} ${listed(names)}`;
+    },
+  };
+}
+
+/** For an event, which any reader of the namespace sees. */
+export function discreetVoice(namespace: string | undefined): Voice {
+  return {
+    discreet: true,
+    pods(refs) {
+      const visible = refs.filter((ref) => ref.namespace === namespace);
+      const hidden = visible.length < refs.length ? ['pods of another namespace'] : [];
+      return [...(visible.length > 0 ? [plainVoice(namespace).pods(visible)] : []), ...hidden].join(' and ');
+    },
+  };
+}
+
+export function describeReason(reason: Reason, node: string, voice: Voice): string {
+  return wordingOf(reason).describe([{ ...reason, node }], voice);
+}
+
+/** What refuses the pod as a whole, then the groups of nodes, the nearest to fitting first. */
+export function causesOf({ reasons, nodes }: Explanation, cluster: Cluster, voice: Voice): Cause[] {
+  const whole = reasons.map((reason) => ({
+    nodes: [],
+    where: '',
+    messages: [describeReason(reason, '', voice)],
+    reasons: [reason],
+  }));
+  const refusing = nodes.filter((verdict) => verdict.reasons.length > 0);
+  const byMix = groupBy(refusing, (verdict) => [...new Set(verdict.reasons.map(topicOf))].join('\n'));
+  const groups =
+    byMix.length <= MOST_GROUPS ? byMix : groupBy(refusing, (verdict) => topicOf(verdict.reasons[0]!));
+  const causes = groups.map((group) => causeOf(group, cluster, voice));
+  return [
+    ...whole,
+    ...causes.sort((a, b) => a.messages.length - b.messages.length || distance(a) - distance(b)),
+  ];
+}
+
+/** A node that is merely full is nearer than one that is ruled out. */
+function distance({ reasons }: Cause): number {
+  return reasons.filter(({ kind }) =>
+    ['cordoned', 'untolerated-taint', 'label-mismatch', 'not-among-named-nodes'].includes(kind),
+  ).length;
+}
+
+function causeOf(group: readonly NodeVerdict[], cluster: Cluster, voice: Voice): Cause {
+  const nodes = group.map(({ name }) => name);
+  const findings = group.flatMap(({ name, reasons }) =>
+    reasons.map((reason): Finding<Reason> => ({ ...reason, node: name })),
+  );
+  const messages = groupBy(findings, topicOf).map((topic) => {
+    const message = wordingOf(topic[0]).describe(topic, voice);
+    const affected = new Set(topic.map(({ node }) => node)).size;
+    return affected < nodes.length ? `${affected} of them: ${message}` : message;
+  });
+  return { nodes, where: nameNodes(nodes, cluster), messages, reasons: group[0]!.reasons };
+}
+
+/** A few names, or a label that these nodes have and no other. */
+export function nameNodes(names: readonly string[], cluster: Cluster): string {
+  if (names.length <= NAMES_SHOWN) return names.join(', ');
+  if (names.length === cluster.nodes.count) return 'all';
+  const members = new Set(names);
+  const { nodes } = cluster;
+  const labels = Object.entries(cluster.get('Node', undefined, names[0]!)?.metadata.labels ?? {});
+  const telling = labels
+    .filter(([key, value]) =>
+      nodes.all.every(
+        (node) => (entry(nodes.at(node).metadata.labels, key) === value) === members.has(nodes.name(node)),
+      ),
+    )
+    .map(([key, value]) => `${key}=${value}`)
+    .sort((a, b) => a.length - b.length || compareText(a, b));
+  return telling[0] ?? `${names.slice(0, NAMES_SHOWN - 1).join(', ')}, …`;
+}
+
+function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
+  const groups = new Map<string, T[]>();
+  for (const item of items) ensure(groups, keyOf(item), () => []).push(item);
+  return [...groups.values()] as [T, ...T[]][];
+}

@@ -1,0 +1,49 @@
+/** The scheduler's configuration, and what it is when nobody gives one. */
+import type { Profile, RuleSettings } from './profile.js';
+import { RULES } from './rules/index.js';
+
+export interface SchedulerConfig {
+  readonly profiles: readonly Profile[];
+  readonly podInitialBackoffSeconds: number;
+  readonly podMaxBackoffSeconds: number;
+  readonly clientConnection: { readonly kubeconfig?: string; readonly qps?: number; readonly burst?: number };
+  /** Durations are Go's, such as `15s`. */
+  readonly leaderElection: {
+    readonly leaderElect?: boolean;
+    readonly leaseDuration?: string;
+    readonly renewDeadline?: string;
+    readonly retryPeriod?: string;
+    readonly resourceName?: string;
+    readonly resourceNamespace?: string;
+  };
+}
+
+const CPU_AND_MEMORY = [
+  { name: 'cpu', weight: 1 },
+  { name: 'memory', weight: 1 },
+];
+
+export const DEFAULT_SETTINGS: RuleSettings = {
+  scoringStrategy: { type: 'LeastAllocated', resources: CPU_AND_MEMORY, shape: [] },
+  balancedResources: CPU_AND_MEMORY,
+  ignoredResources: [],
+  ignoredResourceGroups: [],
+  hardPodAffinityWeight: 1,
+  ignorePreferredTermsOfExistingPods: false,
+  bindTimeoutSeconds: 600,
+};
+
+export const DEFAULT_PROFILE: Profile = {
+  schedulerName: 'default-scheduler',
+  rules: RULES.map((rule) => ({ rule, filters: true, weight: rule.weight ?? 0 })),
+  preempts: true,
+  settings: DEFAULT_SETTINGS,
+};
+
+export const DEFAULT_CONFIG: SchedulerConfig = {
+  profiles: [DEFAULT_PROFILE],
+  podInitialBackoffSeconds: 1,
+  podMaxBackoffSeconds: 10,
+  clientConnection: {},
+  leaderElection: {},
+};

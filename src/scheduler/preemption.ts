@@ -1,0 +1,143 @@
+/** Makes room for a pod by evicting pods of lower priority, where that hurts least. */
+import type { Pod, PodDisruptionBudget } from '../api/generated/types.js';
+import { byName, compareText, entry } from '../api/objects.js';
+import { isTerminating, podCondition, priorityOf } from '../api/pods.js';
+import { requirementsOf } from '../api/selectors.js';
+import type { Cluster } from '../cluster/cluster.js';
+import type { NodeIndex } from '../cluster/nodes.js';
+import { PodSelectors } from '../cluster/pod-selectors.js';
+import type { Attempt } from './attempt.js';
+import { effectOf } from './reasons/reason.js';
+import { shapeOf } from './shape.js';
+
+export interface Preemption {
+  readonly nodeName: string;
+  /** The most important first. */
+  readonly victims: readonly Pod[];
+  /** How many of them a disruption budget protects. */
+  readonly violations: number;
+}
+
+export class Preemptor {
+  /** Replicas preempt one after another, and each changes one node, so the other nodes' trials still hold. */
+  readonly #trials = new Map<
+    NodeIndex,
+    { readonly version: number; readonly result: Preemption | undefined }
+  >();
+  #trialsKey: string | undefined;
+
+  preempt(pod: Pod, cluster: Cluster, prepare: () => Attempt): Preemption | undefined {
+    if (pod.spec.preemptionPolicy === 'Never' || !cluster.usage.hasPodBelow(priorityOf(pod)))
+      return undefined;
+    const attempt = prepare();
+    if (attempt.refusals.length > 0 || awaitsVictims(attempt)) return undefined;
+
+    const key = trialsKeyOf(attempt);
+    if (key === undefined || key !== this.#trialsKey) this.#trials.clear();
+    this.#trialsKey = key;
+
+    let best: Preemption | undefined;
+    for (const node of attempt.scope) {
+      const result = this.#trial(attempt, node);
+      if (result && (!best || compareHarm(result, best) < 0)) best = result;
+    }
+    return best;
+  }
+
+  #trial(attempt: Attempt, node: NodeIndex): Preemption | undefined {
+    const { usage } = attempt.cluster;
+    const known = this.#trials.get(node);
+    if (known?.version === usage.versionOf(node) && !attempt.hasNominees(node)) return known.result;
+    const result = fewestVictims(attempt, node);
+    if (!attempt.hasNominees(node)) this.#trials.set(node, { version: usage.versionOf(node), result });
+    return result;
+  }
+}
+
+/** All that a node's trial depends on, besides the node's own pods. */
+function trialsKeyOf({ pod, cluster, isLocal }: Attempt): string | undefined {
+  const shape = isLocal ? shapeOf(pod) : undefined;
+  return shape && `${cluster.nodes.version} ${cluster.revision('PodDisruptionBudget')} ${shape}`;
+}
+
+function isCurable(attempt: Attempt, node: NodeIndex): boolean {
+  return attempt.firstReasons(node).every((reason) => effectOf(reason) === 'curable');
+}
+
+/** A pod whose victims are still terminating takes no more. */
+function awaitsVictims(attempt: Attempt): boolean {
+  const { pod, cluster } = attempt;
+  const node = cluster.nodes.indexOf(pod.status?.nominatedNodeName);
+  if (node === undefined || !isCurable(attempt, node)) return false;
+  return lowerPods(attempt, node).some(
+    (other) =>
+      isTerminating(other) && podCondition(other, 'DisruptionTarget')?.reason === 'PreemptionByScheduler',
+  );
+}
+
+function lowerPods({ pod, cluster }: Attempt, node: NodeIndex): Pod[] {
+  return [...cluster.usage.podsOn(node).keys()].filter((other) => priorityOf(other) < priorityOf(pod));
+}
+
+/** Evicts every lower pod, then spares each that still leaves room: the protected first, then the most important. */
+function fewestVictims(attempt: Attempt, node: NodeIndex): Preemption | undefined {
+  const { cluster } = attempt;
+  const lower = lowerPods(attempt, node).sort(byImportance);
+  if (lower.length === 0 || !isCurable(attempt, node)) return undefined;
+  const guarded = protectedAmong(lower, cluster);
+
+  return cluster.whatIf(() => {
+    for (const pod of lower) cluster.remove(pod);
+    if (!attempt.again().fits(node)) return undefined;
+    const victims: Pod[] = [];
+    for (const pod of [...guarded, ...lower.filter((other) => !guarded.has(other))]) {
+      cluster.put(pod);
+      if (attempt.again().fits(node)) continue;
+      cluster.remove(pod);
+      victims.push(pod);
+    }
+    if (victims.length === 0) return undefined;
+    const violations = victims.filter((victim) => guarded.has(victim)).length;
+    return { nodeName: cluster.nodes.name(node), victims: victims.sort(byImportance), violations };
+  });
+}
+
+/** The pods whose eviction, in this order, would overdraw a budget. */
+function protectedAmong(pods: readonly Pod[], cluster: Cluster): Set<Pod> {
+  const { budgets } = cluster.index(PodSelectors);
+  const left = new Map<PodDisruptionBudget, number>();
+  const guarded = new Set<Pod>();
+  for (const pod of pods) {
+    for (const budget of budgets.selecting(pod)) {
+      // Unlike an eviction, preemption takes an empty selector to match nothing.
+      const isEmpty = requirementsOf(budget.spec.selector ?? {}).length === 0;
+      if (isEmpty || entry(budget.status?.disruptedPods, pod.metadata.name)) continue;
+      const allowed = (left.get(budget) ?? budget.status?.disruptionsAllowed ?? 0) - 1;
+      left.set(budget, allowed);
+      if (allowed < 0) guarded.add(pod);
+    }
+  }
+  return guarded;
+}
+
+/** A pod that hasn't started counts as starting now, after every other. */
+function startOf({ status }: Pod): string {
+  return status?.startTime ?? '9999';
+}
+
+function byImportance(a: Pod, b: Pod): number {
+  return priorityOf(b) - priorityOf(a) || compareText(startOf(a), startOf(b)) || byName(a, b);
+}
+
+function compareHarm(a: Preemption, b: Preemption): number {
+  // The offset makes every priority positive, so that one more victim always adds to the sum.
+  const sum = ({ victims }: Preemption): number =>
+    victims.reduce((total, pod) => total + priorityOf(pod) + 2 ** 31, 0);
+  return (
+    a.violations - b.violations ||
+    priorityOf(a.victims[0]!) - priorityOf(b.victims[0]!) ||
+    sum(a) - sum(b) ||
+    a.victims.length - b.victims.length ||
+    compareText(startOf(b.victims[0]!), startOf(a.victims[0]!))
+  );
+}

@@ -1,0 +1,48 @@
+/** kube-scheduler's own account of why a pod has no node, which people and tools search for. */
+import { addCount } from '../cluster/multimap.js';
+import type { Attempt } from './attempt.js';
+import { effectOf, type Reason, summaryOf } from './reasons/reason.js';
+
+export interface Refusal {
+  /** `held` pods aren't tried at all; an `undecided` one might fit, but a search outran its budget. */
+  readonly outcome: 'unschedulable' | 'held' | 'error' | 'undecided';
+  /** The message of the PodScheduled condition. Empty where kube-scheduler writes none. */
+  readonly summary: string;
+}
+
+/** For a reason that refuses the pod as a whole. */
+export function refusalFor(reason: Reason, nodeCount: number): Refusal {
+  const effect = effectOf(reason);
+  const summary = summaryOf(reason);
+  if (effect === 'held' || effect === 'error') return { outcome: effect, summary };
+  return { outcome: 'unschedulable', summary: nodeCount > 0 ? unavailable(nodeCount, summary) : summary };
+}
+
+/** For an attempt in which no node fits. */
+export function refusalOf(attempt: Attempt): Refusal {
+  const { refusals, scope, nodeNames, cluster } = attempt;
+  if (refusals[0]) return refusalFor(refusals[0], cluster.nodes.count);
+
+  const tally = new Map<string, number>();
+  let outcome: Refusal['outcome'] = 'unschedulable';
+  for (const node of scope) {
+    const reasons = attempt.firstReasons(node);
+    const error = reasons.find((reason) => effectOf(reason) === 'error');
+    if (error) return { outcome: 'error', summary: summaryOf(error) };
+    if (reasons.some((reason) => effectOf(reason) === 'undecided')) outcome = 'undecided';
+    for (const text of new Set(reasons.map(summaryOf))) addCount(tally, text, 1);
+  }
+  if (nodeNames)
+    addCount(
+      tally,
+      summaryOf({ kind: 'not-among-named-nodes', nodeNames }),
+      cluster.nodes.count - scope.length,
+    );
+  const counts = [...tally].map(([text, count]) => `${count} ${text}`).sort();
+  return { outcome, summary: unavailable(cluster.nodes.count, counts.join(', ')) };
+}
+
+function unavailable(nodeCount: number, why: string): string {
+  // A message that carries a trailing error, such as " not found", has its own full stop before it.
+  return `0/${nodeCount} nodes are available: ${why}${why.endsWith('. not found') ? '' : '.'}`;
+}

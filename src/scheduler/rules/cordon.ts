@@ -1,0 +1,16 @@
+import { CORDON_TAINT, isTolerated } from '../../api/taints.js';
+import type { Rule } from '../rule.js';
+
+/** A cordoned node takes only the pods that tolerate the cordon. */
+export const cordon: Rule = {
+  name: 'NodeUnschedulable',
+  prepare(pod, { nodes }) {
+    const open = nodes.column('not cordoned', ({ spec }) => !spec.unschedulable);
+    if (open.nonZero === open.size || isTolerated(CORDON_TAINT, pod.spec.tolerations)) return undefined;
+    return {
+      isLocal: true,
+      filter: (candidates) => candidates.keepWhere(open),
+      explain: (node) => (open.values[node] ? [] : [{ kind: 'cordoned' }]),
+    };
+  },
+};

@@ -1,0 +1,27 @@
+import type { Rule } from '../rule.js';
+import { balance } from './balance.js';
+import { cordon } from './cordon.js';
+import { hostPorts } from './host-ports.js';
+import { imageLocality } from './image-locality.js';
+import { nodeAffinity } from './node-affinity.js';
+import { nodeName } from './node-name.js';
+import { podAffinity } from './pod-affinity.js';
+import { resources } from './resources.js';
+import { schedulingGates } from './scheduling-gates.js';
+import { spread } from './spread/index.js';
+import { taints } from './taints.js';
+
+/** kube-scheduler's default plugins, in its order: a node's first refusal is the one that the summary counts. */
+export const RULES: readonly Rule[] = [
+  schedulingGates,
+  cordon,
+  nodeName,
+  taints,
+  nodeAffinity,
+  hostPorts,
+  resources,
+  spread,
+  podAffinity,
+  balance,
+  imageLocality,
+];

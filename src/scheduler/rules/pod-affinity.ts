@@ -1,0 +1,182 @@
+import type { Pod } from '../../api/generated/types.js';
+import { refTo } from '../../api/objects.js';
+import { namespaceOf } from '../../api/pods.js';
+import { formatRequirement } from '../../api/selectors.js';
+import {
+  AffinityTerms,
+  type CarriedTerm,
+  reaches,
+  type Term,
+  termsOf,
+} from '../../cluster/affinity-terms.js';
+import type { Cluster } from '../../cluster/cluster.js';
+import type { NodeIndex } from '../../cluster/nodes.js';
+import { PodCounts, type PodQuery, selects } from '../../cluster/pod-counts.js';
+import { NO_DOMAIN, type Tally, topologyOf } from '../../cluster/topology.js';
+import type { Candidates } from '../candidates.js';
+import type { RuleSettings } from '../profile.js';
+import type { Check, Rule } from '../rule.js';
+import { MAX_SCORE } from '../scores.js';
+
+/** Pods whose presence in a node's domain adds to its score, or takes from it. */
+interface Pull {
+  readonly pods: Tally;
+  readonly topologyKey: string;
+  readonly weight: number;
+}
+
+const UNLIMITED = 2 ** 30 - 1;
+
+/** Keeps a pod near some pods and away from others, by its own terms and by theirs. */
+export const podAffinity: Rule = {
+  name: 'InterPodAffinity',
+  weight: 2,
+  prepare(pod, cluster, settings) {
+    const own = termsOf(pod);
+    const theirs = cluster.index(AffinityTerms).selecting(pod);
+    if (own.length + theirs.length === 0) return undefined;
+
+    const counts = cluster.index(PodCounts);
+    const matching = (term: Term): Tally => counts.matching(queryOf([term], pod, cluster));
+    const checks = [
+      ...attractions(withRole(own, 'attracts'), pod, cluster),
+      ...withRole(own, 'repels').map((term) => repulsion('anti-affinity', term, matching(term), cluster)),
+      ...withRole(theirs, 'repels').map((term) =>
+        repulsion('anti-affinity-of-other', term, term.carriers, cluster),
+      ),
+    ];
+    return {
+      isLocal: checks.length === 0,
+      filter: (candidates) => checks.forEach((check) => check.filter(candidates)),
+      explain: (node) => checks.flatMap((check) => check.explain(node)),
+      score(candidates) {
+        const preferred = withRole(own, 'prefers');
+        if (preferred.length === 0 && settings.ignorePreferredTermsOfExistingPods) return 0;
+        const pulls = [
+          ...preferred.map((term) => ({
+            pods: matching(term),
+            topologyKey: term.source.topologyKey,
+            weight: term.weight,
+          })),
+          ...theirs.map((term) => pullOf(term, settings)),
+        ];
+        return scoreByPulls(
+          candidates,
+          pulls.filter(({ pods, weight }) => weight !== 0 && pods.size > 0),
+          cluster,
+        );
+      },
+    };
+  },
+};
+
+function withRole<T extends Term>(terms: readonly T[], role: Term['role']): T[] {
+  return terms.filter((term) => term.role === role);
+}
+
+/** The pods that match all of the terms. */
+function queryOf(terms: readonly Term[], pod: Pod, cluster: Cluster): PodQuery {
+  const home = namespaceOf(pod);
+  const bySelector = terms.some(({ source }) => source.namespaceSelector);
+  const known = new Set([
+    home,
+    ...terms.flatMap(({ source }) => source.namespaces ?? []),
+    ...(bySelector ? cluster.namespaces() : []),
+  ]);
+  return {
+    requirements: terms.flatMap(({ requirements }) => requirements),
+    namespaces: [...known].filter((name) =>
+      terms.every(({ source }) => reaches(source, home, name, cluster)),
+    ),
+    countsTerminating: true,
+  };
+}
+
+function attractions(terms: readonly Term[], pod: Pod, cluster: Cluster): Check[] {
+  if (terms.length === 0) return [];
+  const query = queryOf(terms, pod, cluster);
+  const pods = cluster.index(PodCounts).matching(query);
+  const topologies = terms.map(({ source }) => topologyOf(cluster.nodes, source.topologyKey));
+  // The first of a group that seeks its own company has to go somewhere.
+  const isFirst = topologies.every((topology) => pods.over(topology).total === 0) && selects(query, pod);
+
+  return terms.map(({ source: { topologyKey }, path }, index) => {
+    const { domainOf } = topologies[index]!;
+    const { counts } = pods.over(topologies[index]!);
+    const hasLabel = (node: NodeIndex): boolean => domainOf[node] !== NO_DOMAIN;
+    return {
+      filter: (candidates) =>
+        isFirst ? candidates.keep(hasLabel) : candidates.keepByDomain(domainOf, counts, 1, UNLIMITED),
+      explain(node) {
+        if (isFirst ? hasLabel(node) : counts[domainOf[node]!]! > 0) return [];
+        const selector = query.requirements.map(formatRequirement).join(', ');
+        return [{ kind: 'affinity-unmet', topologyKey, path, selector, hasLabel: hasLabel(node) }];
+      },
+    };
+  });
+}
+
+function repulsion(
+  kind: 'anti-affinity' | 'anti-affinity-of-other',
+  { source: { topologyKey }, path }: Term,
+  pods: Tally,
+  cluster: Cluster,
+): Check {
+  const topology = topologyOf(cluster.nodes, topologyKey);
+  const { counts, total } = pods.over(topology);
+  let examples: Map<number, Pod> | undefined;
+  return {
+    filter(candidates) {
+      if (total > 0) candidates.keepByDomain(topology.domainOf, counts, 0, 0);
+    },
+    explain(node) {
+      const domain = topology.domainOf[node]!;
+      if (counts[domain] === 0) return [];
+      examples ??= pods.examples(topology);
+      return [
+        { kind, topologyKey, path, domain: topology.names[domain]!, holder: refTo(examples.get(domain)!) },
+      ];
+    },
+  };
+}
+
+function pullOf(
+  { role, weight, source, carriers }: CarriedTerm,
+  { hardPodAffinityWeight }: RuleSettings,
+): Pull {
+  return {
+    pods: carriers,
+    topologyKey: source.topologyKey,
+    weight: role === 'attracts' ? hardPodAffinityWeight : weight,
+  };
+}
+
+function scoreByPulls(
+  { nodes, count, scratch }: Candidates,
+  pulls: readonly Pull[],
+  cluster: Cluster,
+): Int32Array | number {
+  if (pulls.length === 0) return 0;
+  scratch.fill(0);
+  for (const { pods, topologyKey, weight } of pulls) {
+    const topology = topologyOf(cluster.nodes, topologyKey);
+    const { domainOf } = topology;
+    const { counts } = pods.over(topology);
+    for (let position = 0; position < count; position++) {
+      const node = nodes[position]!;
+      scratch[node]! += weight * counts[domainOf[node]!]!;
+    }
+  }
+  let lowest = scratch[nodes[0]!]!;
+  let highest = lowest;
+  for (let position = 1; position < count; position++) {
+    lowest = Math.min(lowest, scratch[nodes[position]!]!);
+    highest = Math.max(highest, scratch[nodes[position]!]!);
+  }
+  if (highest === lowest) return 0;
+  for (let position = 0; position < count; position++) {
+    const node = nodes[position]!;
+    scratch[node] = MAX_SCORE * ((scratch[node]! - lowest) / (highest - lowest));
+  }
+  return scratch;
+}

@@ -1,0 +1,73 @@
+import { byName, type ObjectRef, refTo } from '../../api/objects.js';
+import { isExtendedResource } from '../../api/resources.js';
+import type { Cluster } from '../../cluster/cluster.js';
+import { demandOf } from '../../cluster/demand.js';
+import { keyOf } from '../../cluster/memo.js';
+import type { NodeIndex } from '../../cluster/nodes.js';
+import type { RuleSettings } from '../profile.js';
+import type { Shortage } from '../reasons/placement.js';
+import type { Rule } from '../rule.js';
+import { type Gauge, gaugeOf } from './gauge.js';
+import { utilizationScorer } from './utilization.js';
+
+const HOLDERS_NAMED = 3;
+
+/** A node must have room for the pod's requests, and scores by how full it would be. */
+export const resources: Rule = {
+  name: 'NodeResourcesFit',
+  weight: 1,
+  summarizesAll: true,
+  prepare(pod, cluster, settings) {
+    const demand = demandOf(pod);
+    const key = `${demand.key}${keyOf(settings)}`;
+    const gauges = [...demand.requests.keys()]
+      .filter((resource) => !isIgnored(resource, settings))
+      .map((resource) => gaugeOf(resource, demand, cluster, 'requested'));
+    const hasRoom = (node: NodeIndex): number => {
+      for (let index = 0; index < gauges.length; index++) if (isShort(gauges[index]!, node)) return 0;
+      return 1;
+    };
+    return {
+      isLocal: true,
+      filter: (candidates) => candidates.keepWhere(cluster.usage.column(`room ${key}`, hasRoom)),
+      explain: (node) =>
+        gauges.filter((gauge) => isShort(gauge, node)).map((gauge) => shortage(gauge, node, cluster)),
+      score: () =>
+        cluster.usage.column(
+          `utilization ${key}`,
+          utilizationScorer(settings.scoringStrategy, demand, cluster),
+        ).values,
+    };
+  },
+};
+
+function isIgnored(resource: string, { ignoredResources, ignoredResourceGroups }: RuleSettings): boolean {
+  return (
+    isExtendedResource(resource) &&
+    (ignoredResources.includes(resource) || ignoredResourceGroups.includes(resource.split('/')[0]!))
+  );
+}
+
+function isShort({ needed, used, allocatable }: Gauge, node: NodeIndex): boolean {
+  return needed > allocatable[node]! - used[node]!;
+}
+
+function shortage(
+  { resource, needed, used, allocatable }: Gauge,
+  node: NodeIndex,
+  cluster: Cluster,
+): Shortage {
+  const total = allocatable[node]!;
+  const free = Math.max(total - used[node]!, 0);
+  const holders = needed > total || resource === 'pods' ? [] : largestHolders(resource, node, cluster);
+  return { kind: 'insufficient', resource, needed, free, allocatable: total, holders };
+}
+
+function largestHolders(resource: string, node: NodeIndex, { usage }: Cluster): ObjectRef[] {
+  return [...usage.podsOn(node)]
+    .map(([pod, { requests }]) => ({ pod, held: requests.get(resource) ?? 0 }))
+    .filter(({ held }) => held > 0)
+    .sort((a, b) => b.held - a.held || byName(a.pod, b.pod))
+    .slice(0, HOLDERS_NAMED)
+    .map(({ pod }) => refTo(pod));
+}

@@ -1,0 +1,112 @@
+/** A pod's spread constraints, its own or the default ones, with the pods and the nodes that each counts. */
+import type { Node, Pod, TopologySpreadConstraint } from '../../../api/generated/types.js';
+import { HOSTNAME, ZONE } from '../../../api/labels.js';
+import { controllerOf, entry } from '../../../api/objects.js';
+import { namespaceOf } from '../../../api/pods.js';
+import { type Requirement, requirementsOf } from '../../../api/selectors.js';
+import { repellingTaints } from '../../../api/taints.js';
+import type { Cluster } from '../../../cluster/cluster.js';
+import { keyOf } from '../../../cluster/memo.js';
+import { PodCounts, type PodQuery, selects } from '../../../cluster/pod-counts.js';
+import { PodSelectors } from '../../../cluster/pod-selectors.js';
+import { type RestrictedTopology, restricted, Tally, topologyOf } from '../../../cluster/topology.js';
+import type { RuleSettings } from '../../profile.js';
+import { selectionKey, selectsNode } from '../node-affinity.js';
+
+export interface Constraint {
+  readonly source: TopologySpreadConstraint;
+  /** Its place in the pod's list. */
+  readonly index: number;
+  readonly pods: Tally;
+  readonly selectsItself: boolean;
+  /** The domains, with only the nodes whose pods count. */
+  readonly counted: RestrictedTopology;
+}
+
+export interface Constraints {
+  readonly hard: readonly Constraint[];
+  readonly soft: readonly Constraint[];
+  /** The built-in constraints make do with the labels that a node has. Others leave out a node that lacks any. */
+  readonly isBuiltIn: boolean;
+}
+
+const BUILT_IN: readonly TopologySpreadConstraint[] = [
+  { topologyKey: HOSTNAME, maxSkew: 3, whenUnsatisfiable: 'ScheduleAnyway' },
+  { topologyKey: ZONE, maxSkew: 5, whenUnsatisfiable: 'ScheduleAnyway' },
+];
+
+export function constraintsOf(pod: Pod, cluster: Cluster, { defaultConstraints }: RuleSettings): Constraints {
+  const own = pod.spec.topologySpreadConstraints ?? [];
+  const siblings = own.length > 0 ? undefined : siblingRequirements(pod, cluster);
+  const sources = siblings?.length ? (defaultConstraints ?? BUILT_IN) : own;
+  const isBuiltIn = sources === BUILT_IN;
+
+  const resolve = (when: TopologySpreadConstraint['whenUnsatisfiable']): Constraint[] => {
+    const chosen = sources.filter(({ whenUnsatisfiable }) => whenUnsatisfiable === when);
+    const labels = isBuiltIn ? [] : chosen.map(({ topologyKey }) => topologyKey);
+    return chosen.map((source) => ({
+      source,
+      index: sources.indexOf(source),
+      ...matches(siblings ?? ownRequirements(source, pod), pod, cluster),
+      counted: countedDomains(source, labels, pod, cluster),
+    }));
+  };
+  return { hard: resolve('DoNotSchedule'), soft: resolve('ScheduleAnyway'), isBuiltIn };
+}
+
+function ownRequirements(source: TopologySpreadConstraint, { metadata }: Pod): Requirement[] | undefined {
+  const sameValues = (source.matchLabelKeys ?? []).flatMap((key) => {
+    const value = entry(metadata.labels, key);
+    return value === undefined ? [] : [{ key, operator: 'In', values: [value] }];
+  });
+  return source.labelSelector && [...requirementsOf(source.labelSelector), ...sameValues];
+}
+
+/** Default constraints count the pods that share all of this pod's Services, and its controller. A Job is no such controller. */
+function siblingRequirements(pod: Pod, cluster: Cluster): Requirement[] {
+  const services = cluster.index(PodSelectors).services.selecting(pod);
+  const shared = services.flatMap(({ spec }) => requirementsOf({ matchLabels: spec.selector }));
+  const owner = controllerOf(pod);
+  const namespace = namespaceOf(pod);
+  if (owner?.apiVersion === 'apps/v1' && (owner.kind === 'ReplicaSet' || owner.kind === 'StatefulSet')) {
+    return [
+      ...shared,
+      ...requirementsOf(cluster.get(owner.kind, namespace, owner.name)?.spec.selector ?? {}),
+    ];
+  }
+  if (owner?.apiVersion === 'v1' && owner.kind === 'ReplicationController') {
+    const matchLabels = cluster.get(owner.kind, namespace, owner.name)?.spec.selector;
+    return [...shared, ...requirementsOf({ matchLabels })];
+  }
+  return shared;
+}
+
+function matches(
+  requirements: readonly Requirement[] | undefined,
+  pod: Pod,
+  cluster: Cluster,
+): Pick<Constraint, 'pods' | 'selectsItself'> {
+  // An empty selector matches the pod itself, yet counts no other.
+  if (!requirements?.length)
+    return { pods: new Tally(cluster.nodes), selectsItself: requirements !== undefined };
+  const query: PodQuery = { requirements, namespaces: [namespaceOf(pod)], countsTerminating: false };
+  return { pods: cluster.index(PodCounts).matching(query), selectsItself: selects(query, pod) };
+}
+
+function countedDomains(
+  { topologyKey, nodeAffinityPolicy, nodeTaintsPolicy }: TopologySpreadConstraint,
+  labels: readonly string[],
+  { spec }: Pod,
+  { nodes }: Cluster,
+): RestrictedTopology {
+  const honoursAffinity = nodeAffinityPolicy !== 'Ignore';
+  const honoursTaints = nodeTaintsPolicy === 'Honor';
+  const counts = (node: Node): boolean =>
+    labels.every((label) => entry(node.metadata.labels, label) !== undefined) &&
+    (!honoursAffinity || selectsNode(spec, node)) &&
+    (!honoursTaints || repellingTaints(node.spec.taints, spec.tolerations).length === 0);
+  const policies = `${honoursAffinity && selectionKey(spec)} ${honoursTaints && keyOf(spec.tolerations)}`;
+  return nodes.derived(`counted ${topologyKey} ${labels.join()} ${policies}`, () =>
+    restricted(nodes, topologyOf(nodes, topologyKey), counts),
+  );
+}

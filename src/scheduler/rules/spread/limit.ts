@@ -1,0 +1,59 @@
+/** A hard constraint: no domain may get more than `maxSkew` pods ahead of the emptiest. */
+import type { Pod } from '../../../api/generated/types.js';
+import { repellingTaints } from '../../../api/taints.js';
+import type { Cluster } from '../../../cluster/cluster.js';
+import type { NodeIndex } from '../../../cluster/nodes.js';
+import { NO_DOMAIN, topologyOf } from '../../../cluster/topology.js';
+import type { Skew } from '../../reasons/neighbours.js';
+import type { Check } from '../../rule.js';
+import type { Constraint } from './constraints.js';
+
+export function skewLimit(constraint: Constraint, pod: Pod, { nodes }: Cluster): Check {
+  const { source, index, pods, selectsItself, counted } = constraint;
+  const { topologyKey, maxSkew, minDomains = 1 } = source;
+  const { domainOf, names } = topologyOf(nodes, topologyKey);
+  const { counts } = pods.over(counted);
+  const emptiest =
+    counted.inhabited.length < minDomains ? undefined : emptiestDomain(counted.inhabited, counts);
+  const floor = emptiest === undefined ? 0 : counts[emptiest]!;
+  const most = floor + maxSkew - Number(selectsItself);
+
+  const describeMinimum = (): Skew['minimum'] => {
+    if (emptiest === undefined)
+      return { kind: 'too-few-domains', domains: counted.inhabited.length, minDomains };
+    const isTainted = (node: NodeIndex): boolean =>
+      repellingTaints(nodes.at(node).spec.taints, pod.spec.tolerations).length > 0;
+    const members = nodes.all.filter((node) => counted.domainOf[node] === emptiest);
+    return { kind: 'domain', domain: names[emptiest]!, count: floor, isTainted: members.every(isTainted) };
+  };
+  let minimum: Skew['minimum'] | undefined;
+
+  return {
+    filter(candidates) {
+      candidates.keepWhere(
+        nodes.column(`labelled ${topologyKey}`, (_, node) => domainOf[node] !== NO_DOMAIN),
+      );
+      candidates.keepByDomain(domainOf, counts, 0, most);
+    },
+    explain(node) {
+      const domain = domainOf[node]!;
+      const count = counts[domain]!;
+      const path = ['topologySpreadConstraints', index];
+      if (domain === NO_DOMAIN) return [{ kind: 'spread-label-missing', topologyKey, path }];
+      if (count <= most) return [];
+      minimum ??= describeMinimum();
+      const skew = count + Number(selectsItself) - floor;
+      return [
+        { kind: 'spread-skew', topologyKey, path, domain: names[domain]!, count, skew, maxSkew, minimum },
+      ];
+    },
+  };
+}
+
+function emptiestDomain(domains: Int32Array, counts: Int32Array): number {
+  let emptiest = domains[0]!;
+  for (let index = 1; index < domains.length && counts[emptiest]! > 0; index++) {
+    if (counts[domains[index]!]! < counts[emptiest]!) emptiest = domains[index]!;
+  }
+  return emptiest;
+}

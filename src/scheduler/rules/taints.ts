@@ -1,0 +1,26 @@
+import type { Node, Taint } from '../../api/generated/types.js';
+import { isTolerated, repellingTaints } from '../../api/taints.js';
+import { keyOf } from '../../cluster/memo.js';
+import type { Rule } from '../rule.js';
+import { relativeToHighest } from '../scores.js';
+
+/** A pod must tolerate a node's hard taints, and prefers the nodes with the fewest soft ones that it doesn't. */
+export const taints: Rule = {
+  name: 'TaintToleration',
+  weight: 3,
+  prepare({ spec: { tolerations } }, { nodes }) {
+    const key = keyOf(tolerations);
+    const repelling = ({ spec }: Node): Taint[] => repellingTaints(spec.taints, tolerations);
+    const discouraging = ({ spec }: Node): number =>
+      spec.taints?.filter((taint) => taint.effect === 'PreferNoSchedule' && !isTolerated(taint, tolerations))
+        .length ?? 0;
+    return {
+      isLocal: true,
+      filter: (candidates) =>
+        candidates.keepWhere(nodes.column(`tolerated ${key}`, (node) => !repelling(node).length)),
+      explain: (node) => repelling(nodes.at(node)).map((taint) => ({ kind: 'untolerated-taint', taint })),
+      score: (candidates) =>
+        relativeToHighest(candidates, nodes.column(`soft taints ${key}`, discouraging), 'fewest'),
+    };
+  },
+};

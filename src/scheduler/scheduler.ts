@@ -1,0 +1,145 @@
+/** Where one pod goes, and why not. It reads the cluster and leaves it as it was. */
+import type { Pod } from '../api/generated/types.js';
+import type { Cluster } from '../cluster/cluster.js';
+import type { NodeIndex } from '../cluster/nodes.js';
+import { Attempt } from './attempt.js';
+import { Candidates } from './candidates.js';
+import { DEFAULT_CONFIG, DEFAULT_PROFILE, type SchedulerConfig } from './config.js';
+import { type Preemption, Preemptor } from './preemption.js';
+import type { Profile } from './profile.js';
+import type { Reason } from './reasons/reason.js';
+import { type Refusal, refusalFor, refusalOf } from './refusal.js';
+import type { Reservation } from './rule.js';
+import { Totals } from './scores.js';
+
+export type Decision =
+  | { readonly kind: 'placed'; readonly nodeName: string; readonly reservations: readonly Reservation[] }
+  | { readonly kind: 'refused' };
+
+export interface NodeVerdict {
+  readonly name: string;
+  readonly fits: boolean;
+  /** kube-scheduler's weighted total, for a node that fits. */
+  readonly score?: number;
+  readonly reasons: readonly Reason[];
+}
+
+export interface Explanation {
+  /** Undefined if the pod fits somewhere. */
+  readonly refusal?: Refusal;
+  /** Why no node need be tried. */
+  readonly reasons: readonly Reason[];
+  /** By name. */
+  readonly nodes: readonly NodeVerdict[];
+}
+
+const REFUSED: Decision = { kind: 'refused' };
+
+export class Scheduler {
+  readonly #cluster: Cluster;
+  readonly #config: SchedulerConfig;
+  readonly #candidates = new Candidates();
+  readonly #totals = new Totals();
+  readonly #preemptor = new Preemptor();
+
+  constructor(cluster: Cluster, config: SchedulerConfig = DEFAULT_CONFIG) {
+    this.#cluster = cluster;
+    this.#config = config;
+  }
+
+  /** Undefined for another scheduler's pod. */
+  profileOf(pod: Pod): Profile | undefined {
+    const name = schedulerNameOf(pod);
+    return this.#config.profiles.find(({ schedulerName }) => schedulerName === name);
+  }
+
+  /** The best node. A tie goes to the first by name, unless `pick` chooses. */
+  decide(pod: Pod, pick?: (tied: readonly NodeIndex[]) => NodeIndex): Decision {
+    const attempt = this.#attempt(pod);
+    const node = attempt && this.#choose(attempt, pick);
+    if (!attempt || node === undefined) return REFUSED;
+    return { kind: 'placed', nodeName: this.#cluster.nodes.name(node), reservations: attempt.reserve(node) };
+  }
+
+  feasibleNodes(pod: Pod): NodeIndex[] {
+    const attempt = this.#attempt(pod);
+    return attempt ? [...this.#filter(attempt).remaining] : [];
+  }
+
+  /** For a pod that was refused: the evictions that would make room for it. */
+  preempt(pod: Pod): Preemption | undefined {
+    if (!this.profileOf(pod)?.preempts) return undefined;
+    return this.#preemptor.preempt(pod, this.#cluster, () => this.#attempt(pod)!);
+  }
+
+  /** For a pod that was refused. Cheaper than `explain`. */
+  refusal(pod: Pod): Refusal {
+    const attempt = this.#attempt(pod);
+    return attempt ? refusalOf(attempt) : refusalFor(otherScheduler(pod), this.#cluster.nodes.count);
+  }
+
+  /** Every node's verdict, with all of its reasons or its score. */
+  explain(pod: Pod): Explanation {
+    const { nodes } = this.#cluster;
+    const attempt = this.#attempt(pod);
+    if (!attempt) {
+      const verdicts = Array.from(nodes.all, (node) => ({
+        name: nodes.name(node),
+        fits: false,
+        reasons: [],
+      }));
+      return { refusal: this.refusal(pod), reasons: [otherScheduler(pod)], nodes: verdicts };
+    }
+
+    const candidates = this.#filter(attempt);
+    if (candidates.count > 0) attempt.score(candidates, this.#totals);
+    const scores = new Map(
+      Array.from(candidates.remaining, (node, position) => [node, this.#totals.at(position)]),
+    );
+    const { nodeNames } = attempt;
+    const notNamed: Reason[] = nodeNames ? [{ kind: 'not-among-named-nodes', nodeNames }] : [];
+    const verdicts = Array.from(nodes.all, (node): NodeVerdict => {
+      const name = nodes.name(node);
+      if (scores.has(node)) return { name, fits: true, score: scores.get(node), reasons: [] };
+      return {
+        name,
+        fits: false,
+        reasons: nodeNames && !nodeNames.includes(name) ? notNamed : attempt.allReasons(node),
+      };
+    });
+    return {
+      refusal: scores.size > 0 ? undefined : refusalOf(attempt),
+      reasons: attempt.refusals,
+      nodes: verdicts,
+    };
+  }
+
+  #attempt(pod: Pod): Attempt | undefined {
+    const profile = this.profileOf(pod);
+    return profile && new Attempt(pod, this.#cluster, profile);
+  }
+
+  #filter(attempt: Attempt): Candidates {
+    const scope = attempt.refusals.length > 0 ? [] : attempt.scope;
+    attempt.filter(this.#candidates.reset(scope, this.#cluster.nodes.slots));
+    return this.#candidates;
+  }
+
+  #choose(attempt: Attempt, pick?: (tied: readonly NodeIndex[]) => NodeIndex): NodeIndex | undefined {
+    const nominated = this.#cluster.nodes.indexOf(attempt.pod.status?.nominatedNodeName);
+    if (nominated !== undefined && attempt.fits(nominated)) return nominated;
+
+    const candidates = this.#filter(attempt);
+    if (candidates.count <= 1) return candidates.remaining[0];
+    attempt.score(candidates, this.#totals);
+    return pick ? pick(this.#totals.allBest(candidates)) : this.#totals.best(candidates);
+  }
+}
+
+function schedulerNameOf({ spec }: Pod): string {
+  return spec.schedulerName || DEFAULT_PROFILE.schedulerName;
+}
+
+function otherScheduler(pod: Pod): Reason {
+  return { kind: 'other-scheduler', schedulerName: schedulerNameOf(pod) };
+}

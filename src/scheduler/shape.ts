@@ -1,0 +1,21 @@
+/** Pods that every rule treats alike. */
+import type { Pod } from '../api/generated/types.js';
+import { controllerOf } from '../api/objects.js';
+import { keyOf } from '../cluster/memo.js';
+
+/** Equal for pods of one shape. Undefined for a pod with something of its own: a claim made for it, or a nomination. */
+export function shapeOf(pod: Pod): string | undefined {
+  const { metadata, spec, status } = pod;
+  const hasOwnClaims =
+    spec.resourceClaims?.some(({ resourceClaimTemplateName }) => resourceClaimTemplateName) ||
+    spec.volumes?.some(({ ephemeral }) => ephemeral) ||
+    status?.extendedResourceClaimStatus;
+  if (hasOwnClaims || status?.nominatedNodeName) return undefined;
+  return `${metadata.namespace} ${controllerOf(pod)?.uid} ${keyOf(metadata.labels)} ${keyOf(spec)}`;
+}
+
+/** Whether the scheduler's verdict on one pod holds for the other. Quick for replicas, which share their parts. */
+export function sameShape(a: Pod, b: Pod): boolean {
+  const shape = shapeOf(a);
+  return shape !== undefined && shape === shapeOf(b);
+}
