@@ -63,6 +63,6 @@ export class Totals {
 
   allBest({ remaining }: Candidates): NodeIndex[] {
     const highest = this.#sums.subarray(0, remaining.length).reduce((a, b) => Math.max(a, b));
-    return [...remaining.filter((_, position) => this.#sums[position] === highest)];
+    return [...remaining].filter((_, position) => this.#sums[position] === highest);
   }
 }
