@@ -182,6 +182,9 @@ for (const [name, fields] of Object.entries(RETAINED)) {
 write(
   'types.ts',
   `export interface Kinds {\n${kinds.map(({ kind, schema }) => `  ${kind}: ${schema};\n`).join('')}}`,
+  `export interface Types {\n${sortedSchemas()
+    .map(([name]) => `  ${name}: ${name};\n`)
+    .join('')}}`,
   ...sortedSchemas().map(([name, schema]) => declaration(name, schema)),
 );
 write(

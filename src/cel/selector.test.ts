@@ -138,12 +138,10 @@ describe('fuzzing', () => {
       bool: fc.oneof(
         { maxDepth: 3 },
         fc.boolean().map((value) => ({ text: `${value}`, value })),
-        fc
-          .tuple(tie('int'), tie('int'))
-          .map(([a, b]) => ({
-            text: `[${a.text}].exists(i, v, v != (${b.text}))`,
-            value: a.value !== b.value,
-          })),
+        fc.tuple(tie('int'), tie('int')).map(([a, b]) => ({
+          text: `[${a.text}].exists(i, v, v != (${b.text}))`,
+          value: a.value !== b.value,
+        })),
         fc
           .tuple(tie('bool'), tie('bool'))
           .map(([a, b]) => ({ text: `!(${a.text}) || ${b.text}`, value: !a.value || b.value })),

@@ -1,0 +1,49 @@
+/** What to make of a field or a value that Kubernetes 1.34 doesn't have: a mistake, a later feature, or no matter. */
+import type { FieldPath } from '../objects.js';
+import { describe, type Refuse, type Surprise } from './decode.js';
+import { nearestName } from './nearest.js';
+
+/** Real in later releases, though they look like slips of the finger. */
+const LATER_FIELDS = /^(V1beta\d)?DeviceAttribute\.(bools|ints|strings|versions)$/;
+
+/** Values that later releases add to an enumeration, by the end of the field's path. */
+const LATER_VALUES = [
+  /\.tolerations\.operator=(Gt|Lt)$/,
+  /\.taints?\.effect=None$/,
+  /^spec\.updateStrategy\.type=Recreate$/,
+];
+
+/** The types in which a new field is likely to bear on where pods go, or on how many there are. */
+const SCHEDULING_TYPES =
+  /^(Pod|Node|Container|Volume|(Pod|Node|Job|Deployment|\w+Set|PersistentVolume\w*|CSI\w+|PodDisruptionBudget)Spec|NodeStatus|PodTemplateSpec|PodResourceClaim|StorageClass|PriorityClass|RuntimeClass|Scheduling|Overhead|Taint|Toleration|LimitRange\w+|ResourceQuotaSpec)$|Affinity|Selector|Topology|Strategy|RollingUpdate|Requirements|Device|Counter|Capacity|Resource(Claim|Slice)\w*Spec|ResourcePool/;
+
+/** The fields under which a new value of an enumeration is. */
+const SCHEDULING_FIELDS =
+  /\b(accessModes|affinity|podManagementPolicy|scopeSelector|scopes|strategy|taints?|tolerations|topologySpreadConstraints|updateStrategy|volumeBindingMode|\w+Selector|preemptionPolicy|unhealthyPodEvictionPolicy)\b/;
+
+/** A path without its list indexes, the same for every item. */
+export function fieldName(path: FieldPath): string {
+  return path.filter((key) => typeof key === 'string').join('.');
+}
+
+/** Refuses a near miss of a known field, and a value that no release of Kubernetes has. */
+export function refuseMistake(path: FieldPath, surprise: Surprise, refuse: Refuse): void {
+  if (surprise.kind === 'value') {
+    const { value, choices } = surprise;
+    if (LATER_VALUES.some((later) => later.test(`${fieldName(path)}=${value}`))) return;
+    const names = choices.filter(Boolean);
+    const meant = nearestName(value, names);
+    const advice = meant ? `did you mean ${meant}?` : `choose from ${names.join(', ')}`;
+    return refuse(path, `can't be ${describe(value)}; ${advice}`);
+  }
+  const { owner, name } = surprise;
+  const meant = nearestName(name, owner.fields.keys());
+  if (meant && !LATER_FIELDS.test(`${owner.name}.${name}`))
+    refuse(path, `is not a field; did you mean ${meant}?`);
+}
+
+export function couldChangeAnswer(path: FieldPath, surprise: Surprise): boolean {
+  return surprise.kind === 'field'
+    ? SCHEDULING_TYPES.test(surprise.owner.name)
+    : SCHEDULING_FIELDS.test(fieldName(path));
+}

@@ -1,0 +1,111 @@
+/** kubectl's three-way merge of a manifest, the last one applied and the live object. */
+import { type Fields, isFields } from '../../api/field-patterns.js';
+import { canonicalJson, withEntries } from '../../api/model/json.js';
+import { mergeValues } from '../../api/model/merge.js';
+import { entry, groupOf, type Kind, type KubeObject, kindOf } from '../../api/objects.js';
+import { shapeOfObject } from '../../api/reading.js';
+import { toHeldVersion } from '../../api/versions.js';
+
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+/** A tree of the fields to keep. A pattern stands for the keys of a map that match it. */
+type Picks = true | RegExp | { readonly [field: string]: Picks };
+
+const SYSTEM_METADATA = {
+  creationTimestamp: true,
+  deletionGracePeriodSeconds: true,
+  deletionTimestamp: true,
+  finalizers: true,
+  generateName: true,
+  generation: true,
+  managedFields: true,
+  ownerReferences: true,
+  resourceVersion: true,
+  uid: true,
+  annotations:
+    /^(deployment|pv|volume|volume\.beta)\.kubernetes\.io\/|^deprecated\.daemonset\.|^meta\.helm\.sh\//,
+  labels: /^app\.kubernetes\.io\/managed-by$/,
+} as const;
+
+const RESTARTED = { metadata: { annotations: /^kubectl\.kubernetes\.io\/restartedAt$/ } };
+const SCALED = { replicas: true, template: RESTARTED } as const;
+
+/** The parts of each spec that somebody other than the manifest's author sets. */
+const OWNED_BY_OTHERS: Partial<Record<Kind, Picks>> = {
+  DaemonSet: { template: RESTARTED },
+  Deployment: SCALED,
+  Job: {
+    selector: true,
+    template: { metadata: { labels: /^(batch\.kubernetes\.io\/)?(controller-uid|job-name)$/ } },
+  },
+  PersistentVolume: { claimRef: true },
+  PersistentVolumeClaim: { storageClassName: true, volumeName: true },
+  ReplicaSet: SCALED,
+  ReplicationController: SCALED,
+  Service: {
+    clusterIP: true,
+    clusterIPs: true,
+    healthCheckNodePort: true,
+    ipFamilies: true,
+    ipFamilyPolicy: true,
+  },
+  StatefulSet: SCALED,
+};
+
+function picked(value: unknown, picks: Picks | undefined): unknown {
+  if (picks === true) return value;
+  if (!picks || !isFields(value)) return undefined;
+  const kept = Object.entries(value)
+    .map(
+      ([key, inner]) =>
+        [
+          key,
+          picks instanceof RegExp ? (picks.test(key) ? inner : undefined) : picked(inner, entry(picks, key)),
+        ] as const,
+    )
+    .filter(([, inner]) => inner !== undefined);
+  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+}
+
+/** What survives when a manifest replaces an object that Helm or a server-side apply made. */
+function ownedByOthers(live: KubeObject): unknown {
+  const kind = kindOf(live);
+  // Kubelets and admission write all over these two.
+  if (kind === 'Node' || kind === 'Pod') return live;
+  const spec = (kind && OWNED_BY_OTHERS[kind]) ?? {};
+  return picked(live, { metadata: SYSTEM_METADATA, spec, status: true });
+}
+
+/** A damaged annotation counts as none. */
+export function lastApplied(live: KubeObject): Fields | undefined {
+  const text = live.metadata.annotations?.[LAST_APPLIED];
+  try {
+    const value: unknown = text ? JSON.parse(text) : undefined;
+    return isFields(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function withLastApplied<T extends KubeObject>(object: T, text: string | undefined): T {
+  const annotations = withEntries(object.metadata.annotations ?? {}, { [LAST_APPLIED]: text });
+  return { ...object, metadata: { ...object.metadata, annotations } };
+}
+
+/** The annotation's text for a manifest. As kubectl's, it always has a map of annotations. */
+export function recordOf(manifest: KubeObject): string {
+  return `${canonicalJson(withLastApplied(manifest, undefined))}\n`;
+}
+
+/** The result is not yet checked or defaulted. `wanted` is in its held version, and keeps its nulls. */
+export function mergedOnto(live: KubeObject, wanted: KubeObject): unknown {
+  const record = lastApplied(live);
+  const shape = shapeOfObject(wanted);
+  if (!record) return mergeValues({ live: ownedByOthers(live), wanted }, shape, 'apply');
+  const { apiVersion } = record;
+  const convertible = typeof apiVersion === 'string' && groupOf(apiVersion) === groupOf(live.apiVersion);
+  const previous = convertible
+    ? toHeldVersion({ metadata: live.metadata, ...record, apiVersion, kind: live.kind })
+    : record;
+  return mergeValues({ live, wanted, previous }, shape, 'apply');
+}
