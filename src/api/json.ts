@@ -1,11 +1,7 @@
 /** Finds where JSON values end without parsing them, so that `JSON.parse` can take a text in pieces. */
 
-const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
-/** Setting this bit turns `[` and `]` into `{` and `}`. */
-const CURLY = 0x20;
-const OPEN = 0x7b;
-const CLOSE = 0x7d;
+/** Text without brackets, and strings without escapes. V8 skips these several times faster than a loop does. */
+const PLAIN = /(?:[^"{}[\]]+|"[^"\\]*"){0,256}/y;
 
 export function looksLikeJson(text: string): boolean {
   return /^\s*(\[\s*)?\{\s*"/.test(text);
@@ -15,7 +11,7 @@ export function looksLikeJson(text: string): boolean {
 function endOfString(text: string, start: number): number {
   for (let end = text.indexOf('"', start + 1); end >= 0; end = text.indexOf('"', end + 1)) {
     let escapes = 0;
-    while (text.charCodeAt(end - escapes - 1) === BACKSLASH) escapes++;
+    while (text[end - escapes - 1] === '\\') escapes++;
     if (escapes % 2 === 0) return end;
   }
   return -1;
@@ -32,14 +28,18 @@ export class BracketScanner {
   advance(text: string, depth: number): boolean {
     let at = this.position;
     let found = false;
-    for (; at < text.length && !found; at++) {
-      const code = text.charCodeAt(at);
-      if (code === QUOTE) {
-        const end = endOfString(text, at);
-        if (end < 0) break;
-        at = end;
-      } else if ((code | CURLY) === OPEN) found = ++this.depth <= depth;
-      else if ((code | CURLY) === CLOSE) found = --this.depth <= depth;
+    while (at < text.length && !found) {
+      const character = text[at];
+      if (character === '{' || character === '[') found = ++this.depth <= depth;
+      else if (character === '}' || character === ']') found = --this.depth <= depth;
+      else {
+        PLAIN.lastIndex = at;
+        PLAIN.test(text);
+        const last = PLAIN.lastIndex > at ? PLAIN.lastIndex - 1 : endOfString(text, at);
+        if (last < 0) break;
+        at = last;
+      }
+      at++;
     }
     this.position = at;
     return found;

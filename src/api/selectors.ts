@@ -11,7 +11,8 @@ import { compareText, entry } from './objects.js';
 export type Labels = Readonly<Record<string, string>>;
 export type Requirement = LabelSelectorRequirement;
 
-const INTEGER = /^[+-]?\d{1,19}$/;
+const isInt64 = (text: string): boolean =>
+  /^[+-]?\d+$/.test(text) && BigInt.asIntN(64, BigInt(text)) === BigInt(text);
 
 export function meets(labels: Labels | undefined, { key, operator, values = [] }: Requirement): boolean {
   const value = entry(labels, key);
@@ -24,7 +25,7 @@ export function meets(labels: Labels | undefined, { key, operator, values = [] }
     case 'Gt':
     case 'Lt': {
       const [bound = ''] = values;
-      if (!INTEGER.test(value) || !INTEGER.test(bound)) return false;
+      if (!isInt64(value) || !isInt64(bound)) return false;
       return operator === 'Gt' ? BigInt(value) > BigInt(bound) : BigInt(value) < BigInt(bound);
     }
     default:

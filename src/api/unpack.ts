@@ -38,11 +38,9 @@ function toManifest({ value, origin }: Document): Manifest {
   return { object: (metadata ? value : { ...value, metadata: {} }) as unknown as KubeObject, origin };
 }
 
-/** A `List`, or a typed list such as `PodList`. Go writes the items of an empty one as null. */
+/** As for kubectl, whatever has `items`: a `List`, or a typed list. Go writes those of an empty one as null. */
 export function isList(value: unknown): value is Fields & { items: readonly unknown[] | null } {
-  if (!isFields(value)) return false;
-  const { kind = 'List', items } = value;
-  return isName(kind) && kind.endsWith('List') && (Array.isArray(items) || items === null);
+  return isFields(value) && (Array.isArray(value.items) || value.items === null);
 }
 
 /** The items of a typed list leave their type to the list. */

@@ -70,17 +70,21 @@ export function toHeldVersion(object: KubeObject): KubeObject {
   return { ...object, ...version.upgrade?.({ ...object }), apiVersion: KINDS[kind].apiVersion };
 }
 
+export function noConversion(from: TypeMeta, to: string): BerthError {
+  const kind = kindOf(from);
+  const known = kind ? `Berth knows it in ${versionsOf(kind).join(', ')}` : 'Berth has no schema for it';
+  return new BerthError(
+    'invalid-input',
+    `can't convert ${from.kind} from ${from.apiVersion} to ${to}: ${known}`,
+  );
+}
+
 /** Converts from any known version to any other, and lists what the target has no place for. */
 export function toVersion(object: KubeObject, apiVersion: string): Conversion {
   const [source, target] = [versionOf(object), versionOf({ ...object, apiVersion })];
   if (!source || !target) {
     if (object.apiVersion === apiVersion) return { object, lost: [] };
-    const kind = kindOf(object);
-    const known = kind ? `it is known in ${versionsOf(kind).join(', ')}` : 'Berth has no schema for it';
-    throw new BerthError(
-      'invalid-input',
-      `can't convert ${object.kind} from ${object.apiVersion} to ${apiVersion}: ${known}`,
-    );
+    throw noConversion(object, apiVersion);
   }
   const { kept, lost } = withoutPaths({ ...toHeldVersion(object) }, target.lacks ?? []);
   return { object: { ...object, ...(target.downgrade?.(kept) ?? kept), apiVersion }, lost };

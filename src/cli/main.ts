@@ -1,12 +1,15 @@
 /** The `berth` program. A command imports its engine only when it runs, to keep start-up short. */
 import { Command } from 'commander';
 import metadata from '../../package.json' with { type: 'json' };
+import { convertCommand } from './commands/convert.js';
 import { exitOnClosedPipe, exitWith } from './exit.js';
 
 const program = new Command('berth')
   .description('Predict what Kubernetes will do with a change, what will hang, and the smallest repair.')
   .version(metadata.version)
   .exitOverride();
+
+for (const command of [convertCommand]) program.addCommand(command.copyInheritedSettings(program));
 
 exitOnClosedPipe();
 await program.parseAsync().catch(exitWith);

@@ -4,6 +4,9 @@ import { type Document, parseDocuments, tooLarge } from '../api/documents.js';
 import { BerthError } from '../api/error.js';
 import { formatBytes, INPUT_LIMITS } from '../api/limits.js';
 import type { Manifest } from '../api/manifest.js';
+import type { KubeObject } from '../api/objects.js';
+import { isProtobuf } from '../api/protobuf/magic.js';
+import { toStored } from '../api/stored.js';
 import { unpack } from '../api/unpack.js';
 import { JsonDumpReader } from './json-dump.js';
 import { chunksOf, filesAt, nameOf } from './paths.js';
@@ -58,7 +61,10 @@ async function readFile(path: string, emit: (document: Document) => void): Promi
       bytes = await gather(chunks, INPUT_LIMITS.file - bytes.length, [bytes]);
       if (bytes.length > INPUT_LIMITS.file) throw tooLarge(file);
     }
-    for (const document of parseDocuments(bytes, file)) emit(document);
+    if (isProtobuf(bytes, file)) {
+      const { protobufDocument } = await import('../api/protobuf/decode.js');
+      emit(protobufDocument(bytes, file));
+    } else for (const document of parseDocuments(bytes, file)) emit(document);
   } finally {
     await chunks.return(undefined);
   }
@@ -89,4 +95,17 @@ export async function readDocuments(
 /** The objects that `-f` names, in order and as they were written. */
 export async function readManifests(paths: readonly string[], options?: ReadOptions): Promise<Manifest[]> {
   return (await readDocuments(paths, options)).flatMap(unpack);
+}
+
+/** The objects that `--cluster` names, as an API server would hold them. */
+export async function readClusterFiles(
+  paths: readonly string[],
+  warn: (message: string) => void,
+): Promise<KubeObject[]> {
+  const objects: KubeObject[] = [];
+  await readAll(paths, true, (document) => {
+    for (const manifest of unpack(document)) objects.push(toStored(manifest, warn));
+  });
+  if (objects.length === 0) warn(`found no objects in ${paths.map(nameOf).join(', ')}`);
+  return objects;
 }
