@@ -4,7 +4,7 @@ import type { FieldPath, ObjectRef } from '../../api/objects.js';
 import { formatAmount } from '../../api/resources.js';
 import { formatRequirement, type Requirement } from '../../api/selectors.js';
 import { formatTaint } from '../../api/taints.js';
-import { listed } from '../../api/words.js';
+import { counted, listed } from '../../api/words.js';
 import type { HostPort } from '../../cluster/demand.js';
 import type { Finding, Voice, Wordings } from './wording.js';
 
@@ -127,7 +127,7 @@ function describeShortage(findings: readonly Finding<Shortage>[], voice: Voice):
   const best = findings.reduce((most, finding) => (finding.free > most.free ? finding : most));
   const { resource, needed, free, allocatable, holders, node } = best;
   if (resource === 'pods')
-    return `at the limit of ${listed(findings.map((each) => `${each.allocatable}`))} pods`;
+    return `at the limit of ${listed(findings.map((each) => counted(each.allocatable, 'pod')))}`;
   const amount = (value: number): string => formatAmount(resource, value);
   const need = `needs ${amount(needed)} ${resource}`;
   if (allocatable === 0) return `${need}; none is offered`;
