@@ -20,7 +20,7 @@ export interface LabelTopology extends Topology {
 }
 
 export interface RestrictedTopology extends Topology {
-  /** The domains that still have a node. */
+  /** The domains that still have a node, in the order of their first node's name. */
   readonly inhabited: Int32Array;
 }
 
@@ -51,7 +51,7 @@ export function restricted(
   includes: (node: Node) => boolean,
 ): RestrictedTopology {
   const { values } = fillColumn(nodes, (node) => (includes(nodes.at(node)) ? domainOf[node]! : NO_DOMAIN));
-  const inhabited = new Set(values);
+  const inhabited = new Set(nodes.all.map((node) => values[node]!));
   inhabited.delete(NO_DOMAIN);
   return { domainOf: values, names, inhabited: Int32Array.from(inhabited) };
 }

@@ -72,11 +72,11 @@ const edits = fc.array(fc.record({ object: anyObject, removes: fc.nat(3).map((n)
 });
 type Edits = typeof edits extends fc.Arbitrary<infer T> ? T : never;
 
-function edit(cluster: Cluster, changes: Edits, between = () => {}) {
+function edit(cluster: Cluster, changes: Edits, between?: () => unknown) {
   for (const { object, removes } of changes) {
     if (removes) cluster.remove(object);
     else cluster.put(object);
-    between();
+    between?.();
   }
 }
 
@@ -85,7 +85,7 @@ test('counts kept through any changes equal a recount, in any order', () => {
     fc.property(edits, anyPod, (changes, probe) => {
       const cluster = new Cluster();
       const scheduler = new Scheduler(cluster);
-      edit(cluster, changes, () => void [scheduler.decide(probe), scheduler.preempt(probe)]);
+      edit(cluster, changes, () => [scheduler.decide(probe), scheduler.preempt(probe)]);
       const fresh = new Scheduler(new Cluster(cluster.objects().reverse()));
       expect(scheduler.explain(probe)).toEqual(fresh.explain(probe));
       expect(scheduler.preempt(probe)).toEqual(fresh.preempt(probe));
