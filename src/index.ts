@@ -7,3 +7,17 @@ export { decodeProtobuf } from './api/protobuf/decode.js';
 export { type EncodeOptions, encodeProtobuf, protobufSize } from './api/protobuf/encode.js';
 export type { ProtobufOptions } from './api/protobuf/layout.js';
 export { type Conversion, toVersion } from './api/versions.js';
+export {
+  RESOURCE_TYPES,
+  type ResourceType,
+  RolloutGroup,
+  RolloutResource,
+  type RolloutResourceOptions,
+  type StatusSource,
+  type Validator,
+} from './live/rollout-resource.js';
+export { type WatchStatusOptions, watchStatus } from './live/status-watch.js';
+export { type CheckOptions, checkStatus } from './status/check.js';
+export { STATUS_CODES, type StatusCode } from './status/codes.js';
+export type { ActionableError } from './status/finding.js';
+export type { PodStatus, ResourceStatus, StatusChange, StatusResult } from './status/result.js';

@@ -3,7 +3,14 @@ import { CommanderError } from 'commander';
 import { BerthError } from '../api/error.js';
 import { printable } from '../report/printable.js';
 
-export const EXIT = { ready: 0, blocked: 1, badInput: 2, unreachable: 3, defect: 70 } as const;
+export const EXIT = {
+  ready: 0,
+  blocked: 1,
+  badInput: 2,
+  unreachable: 3,
+  defect: 70,
+  cancelled: 130,
+} as const;
 
 export function exitWith(error: unknown): void {
   if (error instanceof CommanderError) {

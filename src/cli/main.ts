@@ -2,6 +2,7 @@
 import { Command } from 'commander';
 import metadata from '../../package.json' with { type: 'json' };
 import { convertCommand } from './commands/convert.js';
+import { statusCommand } from './commands/status.js';
 import { exitOnClosedPipe, exitWith } from './exit.js';
 
 const program = new Command('berth')
@@ -9,7 +10,8 @@ const program = new Command('berth')
   .version(metadata.version)
   .exitOverride();
 
-for (const command of [convertCommand]) program.addCommand(command.copyInheritedSettings(program));
+for (const command of [statusCommand, convertCommand])
+  program.addCommand(command.copyInheritedSettings(program));
 
 exitOnClosedPipe();
 await program.parseAsync().catch(exitWith);

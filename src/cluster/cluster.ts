@@ -83,6 +83,11 @@ export class Cluster {
     return [...new Set([...declared, ...inUse])].sort();
   }
 
+  /** Like `list`, for any kind, modelled or not. */
+  listAny(type: Pick<KubeObject, 'apiVersion' | 'kind'>): KubeObject[] {
+    return this.#shelf(shelfName(type)).objects();
+  }
+
   /** Every object, by kind, namespace and name. */
   objects(): KubeObject[] {
     return [...this.#shelves.keys()].sort().flatMap((name) => this.#shelf(name).objects().sort(byName));

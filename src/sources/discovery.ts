@@ -88,6 +88,25 @@ export class Discovery {
     return undefined;
   }
 
+  /** Every kind with a status of its own in the chosen groups, in its best version. */
+  async withStatus(isChosen: (group: string) => boolean): Promise<Resource[]> {
+    const inVersion = async (apiVersion: string): Promise<Resource[]> => {
+      const { resources = [] } = await this.#get<{ resources?: Listed[] }>(versionPath(apiVersion));
+      return resources
+        .filter(({ name }) => resources.some((other) => other.name === `${name}/status`))
+        .map(({ kind, name, namespaced }) => ({ apiVersion, kind, plural: name, namespaced }));
+    };
+    const groups = (await this.#groups()).filter(({ name }) => isChosen(name));
+    const versions = groups.flatMap((group) => group.versions.map(({ groupVersion }) => groupVersion));
+    // An aggregated API whose own server is down must not hide the others.
+    const answers = await Promise.allSettled(versions.map(inVersion));
+    const found = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
+    const bestLast = found
+      .reverse()
+      .map((each) => [`${each.kind}.${groupOf(each.apiVersion)}`, each] as const);
+    return [...new Map(bestLast).values()];
+  }
+
   #get<T>(path: string): Promise<T> {
     let answer = this.#answers.get(path);
     if (!answer) {

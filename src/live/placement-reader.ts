@@ -1,0 +1,24 @@
+/** The engine's opinion of a refused pod, renewed no more often than its cost deserves. */
+import type { Pod } from '../api/generated/types.js';
+import { podCondition } from '../api/pods.js';
+import type { Cluster } from '../cluster/cluster.js';
+import { explainPlacement, type Placement } from '../status/placement.js';
+
+const SHORTEST_LIFE_MS = 2000;
+/** An opinion lasts this many times as long as it took, so that a large cluster leaves time for the watches. */
+const LIFE_PER_COST = 20;
+
+export function placementReader(cluster: Cluster): (pod: Pod) => Placement | undefined {
+  const known = new Map<string, { readonly placement?: Placement; readonly until: number }>();
+  return (pod) => {
+    const startedAt = performance.now();
+    for (const [key, { until }] of known) if (until < startedAt) known.delete(key);
+    const key = `${pod.metadata.uid} ${podCondition(pod, 'PodScheduled')?.message}`;
+    if (!known.has(key)) {
+      const placement = explainPlacement(pod, cluster);
+      const life = Math.max(LIFE_PER_COST * (performance.now() - startedAt), SHORTEST_LIFE_MS);
+      known.set(key, { placement, until: performance.now() + life });
+    }
+    return known.get(key)?.placement;
+  };
+}

@@ -1,0 +1,126 @@
+/** A copy of the objects that a status watch needs, kept current. */
+import { BerthError } from '../api/error.js';
+import type { Job } from '../api/generated/types.js';
+import { isKind, type Kind, kindOf, type KubeObject } from '../api/objects.js';
+import { toHeldVersion } from '../api/versions.js';
+import { Cluster } from '../cluster/cluster.js';
+import type { Client } from '../sources/client.js';
+import type { Resource } from '../sources/discovery.js';
+import { listAndWatch, type WatchEvent } from '../sources/watch.js';
+import { holding } from '../status/scene.js';
+
+interface Feed {
+  readonly resource: Resource;
+  /** Absent for all namespaces. */
+  readonly namespace?: string;
+  /** No verdict is possible without it. */
+  readonly isRequired: boolean;
+  state: 'starting' | 'current' | 'refused';
+  outage?: BerthError;
+}
+
+export class Mirror {
+  readonly cluster = new Cluster();
+  readonly #client: Client;
+  readonly #signal: AbortSignal;
+  readonly #onChange: () => void;
+  readonly #feeds: Feed[] = [];
+  #failure?: { readonly error: unknown };
+
+  constructor(client: Client, signal: AbortSignal, onChange: () => void) {
+    this.#client = client;
+    this.#signal = signal;
+    this.#onChange = onChange;
+  }
+
+  /** Why the copy is out of date, if it is. */
+  get outage(): BerthError | undefined {
+    return this.#feeds.find(
+      ({ resource, isRequired, outage }) => outage && (isRequired || resource.kind === 'Pod'),
+    )?.outage;
+  }
+
+  get isLoading(): boolean {
+    return this.#feeds.some(({ state, outage }) => state === 'starting' && !outage);
+  }
+
+  /** The kinds that the user may not list and watch as widely as was asked. */
+  get refused(): string[] {
+    return [
+      ...new Set(this.#feeds.filter(({ state }) => state === 'refused').map(({ resource }) => resource.kind)),
+    ];
+  }
+
+  /** Whether every object of the kind is here. */
+  hasAll(kind: Kind): boolean {
+    const feeds = this.#feeds.filter(
+      ({ resource, namespace }) => kindOf(resource) === kind && namespace === undefined,
+    );
+    return feeds.length > 0 && feeds.every(({ state }) => state === 'current');
+  }
+
+  throwIfFailed(): void {
+    if (this.#failure) throw this.#failure.error;
+  }
+
+  /** Does nothing if it is followed already. */
+  follow(resource: Resource, wanted: string | undefined, isRequired = false): void {
+    const namespace = resource.namespaced ? wanted : undefined;
+    if (this.#feedOf(resource, namespace)) return;
+    const feed: Feed = { resource, namespace, isRequired, state: 'starting' };
+    this.#feeds.push(feed);
+    const report = (event: WatchEvent): void => {
+      this.#take(feed, event);
+      this.#onChange();
+    };
+    listAndWatch(this.#client, resource, { namespace, signal: this.#signal }, report).catch(
+      (error: unknown) => {
+        feed.state = 'refused';
+        if (isRequired || !(error instanceof BerthError)) this.#failure ??= { error };
+        this.#onChange();
+      },
+    );
+  }
+
+  #feedOf({ apiVersion, kind }: Resource, namespace: string | undefined): Feed | undefined {
+    return this.#feeds.find(
+      (feed) =>
+        feed.resource.kind === kind &&
+        feed.resource.apiVersion === apiVersion &&
+        feed.namespace === namespace,
+    );
+  }
+
+  #take(feed: Feed, event: WatchEvent): void {
+    // Two watches of one object could deliver its versions out of order, so the narrower one has the say.
+    const owns = ({ metadata }: KubeObject): boolean =>
+      (this.#feedOf(feed.resource, metadata.namespace) ?? this.#feedOf(feed.resource, undefined)) === feed;
+    switch (event.type) {
+      case 'listed':
+        for (const object of this.cluster.listAny(feed.resource).filter(owns)) this.cluster.remove(object);
+        for (const object of event.objects.filter(owns)) this.cluster.put(toHeldVersion(object));
+        feed.state = 'current';
+        break;
+      case 'put':
+        if (owns(event.object)) this.cluster.put(toHeldVersion(event.object));
+        break;
+      case 'deleted':
+        if (!owns(event.object)) break;
+        // A Job can be deleted the moment it ends, and its last state is the answer.
+        if (isKind(event.object, 'Job') && hasEnded(event.object))
+          this.cluster.put(toHeldVersion(event.object));
+        else this.cluster.remove(event.object);
+        break;
+      case 'lost':
+        feed.outage = event.error;
+        if (feed.isRequired && feed.state === 'starting') this.#failure ??= { error: event.error };
+        break;
+      case 'regained':
+        feed.outage = undefined;
+    }
+  }
+}
+
+function hasEnded(job: Job): boolean {
+  return ['Complete', 'Failed'].some((type) => holding(job, type));
+}

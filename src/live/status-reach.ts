@@ -1,0 +1,125 @@
+/** How much of a cluster a status watch reads: the targets' namespaces first, and more only as trouble calls for it. */
+import type { Pod } from '../api/generated/types.js';
+import { type Kind, kindOf } from '../api/objects.js';
+import { type Client, refusedWith } from '../sources/client.js';
+import { type Discovery, type Resource, resourceOf } from '../sources/discovery.js';
+import { list } from '../sources/list.js';
+import { volumeClaimNames } from '../status/claims.js';
+import { isCustomGroup } from '../status/custom.js';
+import { conditionOf } from '../status/scene.js';
+import { builtInType, type Scope, type StatusSelection, scopesOf } from '../status/targets.js';
+import type { Mirror } from './status-mirror.js';
+
+/** What lies between each kind and its pods. */
+const BETWEEN: Partial<Record<Kind, Kind>> = {
+  Deployment: 'ReplicaSet',
+  StatefulSet: 'ControllerRevision',
+  DaemonSet: 'ControllerRevision',
+};
+
+/** For pods that don't start. */
+const SURROUNDINGS: readonly Kind[] = [
+  'Node',
+  'StorageClass',
+  'CSINode',
+  'PersistentVolume',
+  'VolumeAttachment',
+];
+
+/** For pods that fit no node. */
+const PLACEMENT: readonly Kind[] = [
+  ...SURROUNDINGS,
+  ...([
+    'Pod',
+    'Namespace',
+    'PriorityClass',
+    'PersistentVolumeClaim',
+    'CSIDriver',
+    'CSIStorageCapacity',
+  ] as const),
+  ...(['DeviceClass', 'ResourceSlice', 'ResourceClaim', 'ResourceClaimTemplate', 'DeviceTaintRule'] as const),
+  ...(['RuntimeClass', 'LimitRange', 'ResourceQuota', 'PodDisruptionBudget', 'DaemonSet'] as const),
+];
+
+/** A kind that the cluster doesn't serve has no objects to miss. */
+export function seesAllForPlacement(mirror: Mirror): boolean {
+  return (
+    mirror.hasAll('Node') &&
+    mirror.hasAll('Pod') &&
+    !mirror.isLoading &&
+    !PLACEMENT.some((kind) => mirror.refused.includes(kind))
+  );
+}
+
+/** Looks up the targets' kinds, and follows them and their pods. */
+export async function followTargets(
+  mirror: Mirror,
+  client: Client,
+  discovery: Discovery,
+  selection: StatusSelection,
+): Promise<Scope[]> {
+  const custom = new Map<string, Resource | undefined>();
+  for (const { kind } of selection.targets ?? []) {
+    if (!builtInType(kind) && !custom.has(kind)) custom.set(kind, await discovery.named(kind));
+  }
+  const matching = selection.targets?.length ? [] : await customKindsMatching(client, discovery, selection);
+  const scopes = scopesOf(selection, (kind) => custom.get(kind), matching);
+
+  for (const scope of scopes) {
+    const { namespace, isImplied } = scope;
+    const kind = kindOf(scope);
+    const resource = kind ? resourceOf(kind) : await discovery.ofObject(scope);
+    if (resource) mirror.follow(resource, namespace, !isImplied || kind === 'Pod');
+  }
+  for (const scope of scopes) {
+    const kind = kindOf(scope);
+    for (const each of kind ? ([BETWEEN[kind], 'Pod', 'Event'] as const) : []) {
+      if (each) mirror.follow(resourceOf(each), scope.namespace);
+    }
+  }
+  return scopes;
+}
+
+/** A cluster can have hundreds of custom kinds, so only those with a match are watched. */
+async function customKindsMatching(
+  client: Client,
+  discovery: Discovery,
+  { selector: labelSelector, namespace, allNamespaces }: StatusSelection,
+): Promise<Resource[]> {
+  if (labelSelector === undefined) return [];
+  const selection = { labelSelector, namespace: allNamespaces ? undefined : namespace };
+  const mayMatch = (resource: Resource): Promise<boolean> =>
+    list(client, resource, selection).then(
+      ({ objects }) => objects.length > 0,
+      // The watch will meet the same refusal, and warn of it.
+      (error: unknown) => !refusedWith(error, 404, 405),
+    );
+  const kinds = (await discovery.withStatus(isCustomGroup)).filter(
+    ({ namespaced }) => namespaced || allNamespaces,
+  );
+  const matches = await Promise.all(kinds.map(mayMatch));
+  return kinds.filter((_, index) => matches[index]);
+}
+
+/** Follows what may explain these pods, which are not ready. */
+export async function followCauses(
+  mirror: Mirror,
+  discovery: Discovery,
+  pods: readonly Pod[],
+): Promise<void> {
+  const follow = async (kind: Kind, namespace?: string): Promise<void> => {
+    const resource = await discovery.modelled(kind);
+    if (resource) mirror.follow(resource, namespace);
+  };
+  const starts: Promise<void>[] = [];
+  const followIn = (kind: Kind, needs: (pod: Pod) => unknown): void => {
+    const namespaces = new Set(pods.filter(needs).map(({ metadata }) => metadata.namespace));
+    for (const namespace of namespaces) starts.push(follow(kind, namespace));
+  };
+  const hasVolumes = (pod: Pod): boolean => volumeClaimNames(pod).length > 0;
+  followIn('PersistentVolumeClaim', hasVolumes);
+  followIn('ResourceClaim', ({ spec }) => spec.resourceClaims?.length);
+  const isRefused = pods.some((pod) => conditionOf(pod, 'PodScheduled')?.status === 'False');
+  const kinds = isRefused ? PLACEMENT : pods.some(hasVolumes) ? SURROUNDINGS : (['Node'] as const);
+  await Promise.all([...starts, ...kinds.map((kind) => follow(kind))]);
+}

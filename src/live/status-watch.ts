@@ -1,0 +1,227 @@
+/** Follows rollouts on a live cluster until all are ready or one has failed. It only reads. */
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { BerthError } from '../api/error.js';
+import type { Pod } from '../api/generated/types.js';
+import { listed } from '../api/words.js';
+import { ensure } from '../cluster/multimap.js';
+import { type Client, connect } from '../sources/client.js';
+import { Discovery } from '../sources/discovery.js';
+import type { KubeconfigOptions } from '../sources/kubeconfig.js';
+import {
+  cancelledResult,
+  type ResourceStatus,
+  type RolloutState,
+  resourceStatus,
+  resultOf,
+  type StatusChange,
+  type StatusResult,
+} from '../status/result.js';
+import type { Scene } from '../status/scene.js';
+import { keyOf, requireSome, type Scope, type StatusSelection, subjectsIn } from '../status/targets.js';
+import { type Patience, type Reading, Tracker } from '../status/tracker.js';
+import { logReader } from './container-logs.js';
+import { placementReader } from './placement-reader.js';
+import { Mirror } from './status-mirror.js';
+import { followCauses, followTargets, seesAllForPlacement } from './status-reach.js';
+
+export interface WatchStatusOptions extends KubeconfigOptions, StatusSelection, Patience {
+  /** Ends the watch with a result in which unfinished resources are cancelled. */
+  readonly signal?: AbortSignal;
+}
+
+type TrackedReading = Reading & { readonly tracker: Tracker };
+
+/** Changes that come within this time of each other are judged together. */
+const BATCH_MS = 50;
+/** Some findings come with age alone, such as a controller's silence. Rereading the copy sends no request. */
+const REREAD_MS = 1000;
+
+/** Yields each change in a resource's status, and last of all the result. Stop iterating to end the watch. */
+export async function* watchStatus(options: WatchStatusOptions): AsyncGenerator<StatusChange, void> {
+  const watch = new StatusWatch(options);
+  try {
+    await watch.start();
+    for (;;) {
+      const changed = await watch.look();
+      for (const message of watch.takeWarnings()) yield { type: 'warning', message };
+      for (const resource of changed) yield { type: 'resource', resource };
+      if (watch.isOver) break;
+      await watch.nextChange();
+    }
+    yield { type: 'result', ...resultOf(watch.statuses) };
+  } catch (error) {
+    if (!options.signal?.aborted) throw error;
+    yield { type: 'result', ...cancelledResult(watch.statuses) };
+  } finally {
+    await watch.close();
+  }
+}
+
+/** How things stand now, without waiting for any change. */
+export async function readStatus(options: WatchStatusOptions): Promise<StatusResult> {
+  const watch = new StatusWatch({ ...options, settleMs: 0 });
+  try {
+    await watch.start();
+    await watch.look();
+    return resultOf(watch.statuses);
+  } finally {
+    await watch.close();
+  }
+}
+
+class StatusWatch {
+  readonly #options: WatchStatusOptions;
+  readonly #client: Client;
+  readonly #discovery: Discovery;
+  readonly #mirror: Mirror;
+  readonly #readLog: ReturnType<typeof logReader>;
+  readonly #explain: Scene['explainPlacement'];
+  readonly #closing = new AbortController();
+  readonly #startedAt = Date.now();
+  readonly #trackers = new Map<string, Tracker>();
+  readonly #statuses = new Map<Tracker, ResourceStatus>();
+  readonly #warnings: string[] = [];
+  readonly #reportedRefusals = new Set<string>();
+  #scopes: readonly Scope[] = [];
+  #outage?: string;
+  #validUntil = 0;
+  #hasChanged = false;
+  #wake?: () => void;
+
+  constructor(options: WatchStatusOptions) {
+    const { signal } = this.#closing;
+    setMaxListeners(0, signal);
+    this.#client = connect(options);
+    this.#options = { ...options, namespace: options.namespace ?? this.#client.namespace };
+    this.#discovery = new Discovery(this.#client);
+    this.#mirror = new Mirror(this.#client, signal, () => this.#notice());
+    this.#explain = placementReader(this.#mirror.cluster);
+    this.#readLog = logReader(this.#client, signal, (message) => this.#warnings.push(message));
+    options.signal?.addEventListener('abort', () => void this.close(), { signal });
+  }
+
+  get statuses(): ResourceStatus[] {
+    return [...this.#statuses.values()];
+  }
+
+  /** When failures are tolerated, a resource fails only for good, and the others still get their time. */
+  get isOver(): boolean {
+    const has = (wanted: RolloutState): boolean => this.statuses.some(({ state }) => state === wanted);
+    return !has('progressing') || (has('failed') && !this.#options.tolerateFailures);
+  }
+
+  takeWarnings(): string[] {
+    return this.#warnings.splice(0);
+  }
+
+  async start(): Promise<void> {
+    this.#options.signal?.throwIfAborted();
+    this.#scopes = await followTargets(this.#mirror, this.#client, this.#discovery, this.#options);
+    await this.#loaded();
+    const subjects = subjectsIn(this.#mirror.cluster, this.#scopes, this.#options.selector);
+    // One that is asked for by name may yet be created.
+    if (subjects.length === 0 || !this.#options.tolerateFailures)
+      requireSome(subjects, this.#mirror.cluster, this.#options);
+  }
+
+  /** Judges every resource, and returns those whose status has changed. */
+  async look(): Promise<ResourceStatus[]> {
+    let readings = this.#read();
+    const unsettled = readings.filter(({ state }) => state === 'progressing');
+    const unready = unsettled.flatMap(({ diagnosis }) =>
+      diagnosis.pods.filter(({ severity }) => severity !== 'done'),
+    );
+    if (unready.length > 0 && this.#outage === undefined) {
+      await this.#widen(unready.map(({ pod }) => pod));
+      readings = this.#read();
+    }
+    this.#warnOfRefusals();
+    this.#validUntil = Math.min(...readings.map(({ validUntil }) => validUntil));
+    const changes = await Promise.all(readings.map((reading) => this.#record(reading)));
+    return changes.filter((status) => status !== undefined);
+  }
+
+  async nextChange(): Promise<void> {
+    await this.#pause(Math.min(this.#validUntil - Date.now(), REREAD_MS));
+    await sleep(BATCH_MS, undefined, { signal: this.#closing.signal });
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    this.#notice();
+    await this.#client.close();
+  }
+
+  #read(): TrackedReading[] {
+    this.#mirror.throwIfFailed();
+    this.#noteOutage(this.#mirror.outage?.message);
+    this.#hasChanged = false;
+    const { cluster } = this.#mirror;
+    for (const subject of subjectsIn(cluster, this.#scopes, this.#options.selector)) {
+      ensure(this.#trackers, keyOf(subject), () => new Tracker(subject, this.#options, Date.now()));
+    }
+    const explainPlacement = seesAllForPlacement(this.#mirror) ? this.#explain : undefined;
+    const scene = { cluster, now: Date.now(), watchedSince: this.#startedAt, explainPlacement };
+    return [...this.#trackers.values()].map((tracker) => ({ tracker, ...tracker.read(scene, this.#outage) }));
+  }
+
+  async #record({ tracker, diagnosis, state }: TrackedReading): Promise<ResourceStatus | undefined> {
+    const { pod, log } = diagnosis.verdict;
+    const status = resourceStatus(
+      tracker.subject,
+      diagnosis,
+      state,
+      pod && log && (await this.#readLog(pod, log)),
+    );
+    const before = this.#statuses.get(tracker);
+    this.#statuses.set(tracker, status);
+    return isDeepStrictEqual(before, status) ? undefined : status;
+  }
+
+  async #widen(pods: readonly Pod[]): Promise<void> {
+    // Discovery fails during an outage, and the next look tries again.
+    await followCauses(this.#mirror, this.#discovery, pods).catch((error: unknown) => {
+      if (!(error instanceof BerthError)) throw error;
+    });
+    await this.#loaded();
+  }
+
+  async #loaded(): Promise<void> {
+    while (this.#mirror.isLoading) await this.#pause(REREAD_MS);
+    this.#mirror.throwIfFailed();
+  }
+
+  #noteOutage(outage: string | undefined): void {
+    if (outage && !this.#outage) this.#warnings.push(`lost the connection, and will retry: ${outage}`);
+    if (!outage && this.#outage) this.#warnings.push('the connection is back');
+    this.#outage = outage && (this.#outage ?? outage);
+  }
+
+  #warnOfRefusals(): void {
+    const kinds = this.#mirror.refused.filter((kind) => !this.#reportedRefusals.has(kind));
+    for (const kind of kinds) this.#reportedRefusals.add(kind);
+    if (kinds.length > 0)
+      this.#warnings.push(`not allowed to watch ${listed(kinds, 6)}: what only they show may be missing`);
+  }
+
+  #notice(): void {
+    this.#hasChanged = true;
+    this.#wake?.();
+  }
+
+  /** Until something changes, or for at most this long. */
+  async #pause(ms: number): Promise<void> {
+    if (!this.#hasChanged) {
+      let timer: NodeJS.Timeout | undefined;
+      await new Promise<void>((resolve) => {
+        this.#wake = resolve;
+        timer = setTimeout(resolve, Math.max(ms, 0));
+      });
+      clearTimeout(timer);
+    }
+    this.#hasChanged = false;
+    this.#closing.signal.throwIfAborted();
+  }
+}

@@ -1,0 +1,122 @@
+/** Why a placed pod's volumes are not attached. A detach error raises no event, so the attachments are read. */
+import type { PersistentVolumeClaim, Pod, VolumeAttachment } from '../api/generated/types.js';
+import { byName } from '../api/objects.js';
+import type { Grouping } from '../cluster/cluster.js';
+import { volumeClaimNames } from './claims.js';
+import { type Finding, finding, worstOf } from './finding.js';
+import { diagnoseNode, isDown } from './nodes.js';
+import type { Scene } from './scene.js';
+
+const CREATING = 'STATUSCHECK_CONTAINER_CREATING';
+
+const ATTACHMENTS_BY_VOLUME: Grouping<'VolumeAttachment'> = {
+  kind: 'VolumeAttachment',
+  keys: ({ spec }) => [spec.source.persistentVolumeName ?? ''],
+};
+
+export const MULTI_ATTACH_ADVICE =
+  'One node at a time can use this volume. In a Deployment, use strategy Recreate, so that the old pod lets go first.';
+
+export function diagnoseAttachments(pod: Pod, scene: Scene): Finding | undefined {
+  return worstOf(
+    volumeClaimNames(pod).map((name) => {
+      const claim = scene.cluster.get('PersistentVolumeClaim', pod.metadata.namespace, name);
+      return claim && diagnoseVolume(pod, claim, scene);
+    }),
+  );
+}
+
+function diagnoseVolume(pod: Pod, claim: PersistentVolumeClaim, scene: Scene): Finding | undefined {
+  const { volumeName, accessModes = [] } = claim.spec;
+  if (!volumeName) return undefined;
+  const attachments = [...scene.cluster.lookup(ATTACHMENTS_BY_VOLUME, volumeName)].sort(byName);
+  const here = attachments.find(({ spec }) => spec.nodeName === pod.spec.nodeName);
+  if (here?.status?.attached) return undefined;
+
+  const volume = `volume ${volumeName} (claim ${claim.metadata.name})`;
+  const modes = scene.cluster.get('PersistentVolume', undefined, volumeName)?.spec.accessModes ?? accessModes;
+  const isShared = modes.some((mode) => mode.endsWith('Many'));
+  const elsewhere = isShared
+    ? undefined
+    : attachments.find((other) => other !== here && (other.status?.attached || other.status?.detachError));
+  if (elsewhere) return heldElsewhere(volume, claim, elsewhere, scene);
+  if (!here) return undefined;
+
+  const { attacher, nodeName } = here.spec;
+  const error = here.status?.attachError;
+  if (!error) {
+    const message = `waiting for ${attacher} to attach ${volume} to node ${nodeName}`;
+    return finding(
+      'waiting',
+      CREATING,
+      message,
+      `If this lasts, check that the attacher of ${attacher} is running.`,
+    );
+  }
+  return finding(
+    'trouble',
+    CREATING,
+    `${volume} can't be attached to node ${nodeName}: ${error.message}`,
+    slotsInUse(here, scene),
+  );
+}
+
+function heldElsewhere(
+  volume: string,
+  claim: PersistentVolumeClaim,
+  { metadata, spec: { nodeName, attacher }, status }: VolumeAttachment,
+  { cluster }: Scene,
+): Finding {
+  const attachment = `volumeattachment/${metadata.name}`;
+  const node = cluster.get('Node', undefined, nodeName);
+  const illness = node && isDown(node) ? diagnoseNode(node)?.message : undefined;
+  if (status?.detachError) {
+    return finding(
+      'trouble',
+      CREATING,
+      `${volume} can't be detached from node ${nodeName}: ${status.detachError.message}${illness ? `; ${illness}` : ''}`,
+      `Read ${attachment} and the log of the attacher of ${attacher}, and free the disk on ${nodeName}.`,
+    );
+  }
+  const held = `Multi-Attach: ${volume} is still attached to node ${nodeName}`;
+  if (illness) {
+    return finding(
+      'trouble',
+      CREATING,
+      `${held} by ${attachment}, and ${illness}`,
+      `If ${nodeName} is shut down, taint it node.kubernetes.io/out-of-service=nodeshutdown:NoExecute to release its volumes.`,
+    );
+  }
+  const holder = cluster
+    .list('Pod', claim.metadata.namespace)
+    .find((pod) => pod.spec.nodeName === nodeName && volumeClaimNames(pod).includes(claim.metadata.name));
+  if (holder && !holder.metadata.deletionTimestamp) {
+    return finding(
+      'trouble',
+      CREATING,
+      `${held}, where pod ${holder.metadata.name} uses it`,
+      MULTI_ATTACH_ADVICE,
+    );
+  }
+  return finding(
+    'trouble',
+    CREATING,
+    `${held} by ${attachment}`,
+    `It should be detached shortly. If not, check the attacher of ${attacher}.`,
+  );
+}
+
+/** A driver's limit can be too high, as when network interfaces take the same slots as disks. */
+function slotsInUse({ spec: { attacher, nodeName } }: VolumeAttachment, { cluster }: Scene): string {
+  const used = cluster
+    .list('VolumeAttachment')
+    .filter(
+      ({ spec, status }) => spec.nodeName === nodeName && spec.attacher === attacher && status?.attached,
+    ).length;
+  const limit = cluster
+    .get('CSINode', undefined, nodeName)
+    ?.spec.drivers?.find(({ name }) => name === attacher)?.allocatable?.count;
+  return limit === undefined
+    ? `Node ${nodeName} has ${used} attached through ${attacher}. Read the log of that driver's attacher.`
+    : `Node ${nodeName} has ${used} of an advertised ${limit} volumes attached through ${attacher}. If the machine is full already, lower the driver's limit and delete the pod.`;
+}

@@ -1,0 +1,60 @@
+/** The status of rollouts in a set of objects, such as a dump. */
+import { groupOf, type KubeObject } from '../api/objects.js';
+import { Cluster } from '../cluster/cluster.js';
+import { isCustomGroup } from './custom.js';
+import { explainPlacement } from './placement.js';
+import { resourceStatus, resultOf, type StatusResult, stateOf } from './result.js';
+import type { Scene } from './scene.js';
+import {
+  diagnoseSubject,
+  requireSome,
+  type StatusSelection,
+  scopesOf,
+  subjectsIn,
+  type Type,
+} from './targets.js';
+import { newestTimestamp } from './time.js';
+
+export interface CheckOptions extends StatusSelection {
+  /** In milliseconds since 1970. By default, the newest timestamp in the objects. */
+  readonly now?: number;
+  /** Fails what only a person or an autoscaler could move on, such as a pod that fits no node. */
+  readonly failWhenStuck?: boolean;
+}
+
+export function checkStatus(objects: readonly KubeObject[], options: CheckOptions): StatusResult {
+  const cluster = new Cluster(objects);
+  const scene: Scene = {
+    cluster,
+    now: options.now ?? newestTimestamp(objects),
+    // A dump of one namespace may hold no nodes, which doesn't mean that there are none.
+    explainPlacement: cluster.nodes.count > 0 ? (pod) => explainPlacement(pod, cluster) : undefined,
+  };
+  const custom = customTypesIn(objects);
+  const scopes = scopesOf(options, (kind) => custom.find((type) => isCalled(type, kind)), custom);
+  const subjects = subjectsIn(cluster, scopes, options.selector);
+  requireSome(subjects, cluster, options);
+  return resultOf(
+    subjects.map((subject) => {
+      const diagnosis = diagnoseSubject(subject, scene);
+      return resourceStatus(subject, diagnosis, stateOf(diagnosis.verdict, options.failWhenStuck));
+    }),
+  );
+}
+
+function customTypesIn(objects: readonly KubeObject[]): Type[] {
+  const custom = objects.filter(({ apiVersion }) => isCustomGroup(groupOf(apiVersion)));
+  return [
+    ...new Map(
+      custom.map(({ apiVersion, kind }) => [`${apiVersion}/${kind}`, { apiVersion, kind }]),
+    ).values(),
+  ];
+}
+
+/** A dump doesn't say a custom kind's plural, so the regular ones are tried. */
+function isCalled({ apiVersion, kind }: Type, text: string): boolean {
+  const [word = '', ...domain] = text.toLowerCase().split('.');
+  const singular = kind.toLowerCase();
+  const names = [singular, `${singular}s`, `${singular}es`, singular.replace(/y$/, 'ies')];
+  return names.includes(word) && (domain.length === 0 || domain.join('.') === groupOf(apiVersion));
+}

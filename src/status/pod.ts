@@ -1,0 +1,71 @@
+/** The present state of one pod. */
+import type { Pod } from '../api/generated/types.js';
+import { diagnoseContainers } from './containers.js';
+import { done, type Finding, finding, isProblem } from './finding.js';
+import { diagnoseEviction, diagnoseNode, isDown } from './nodes.js';
+import { holding, kubectl, type Scene } from './scene.js';
+import { diagnoseUnplaced } from './scheduling.js';
+import { diagnoseSetup } from './setup.js';
+import { SECOND, timeOf } from './time.js';
+
+/** How long after its grace period a pod may still take to go. */
+const TERMINATION_SLACK = 30 * SECOND;
+
+export function diagnosePod(pod: Pod, scene: Scene): Finding {
+  const { nodeName } = pod.spec;
+  if (pod.metadata.deletionTimestamp) return diagnoseTerminating(pod, scene);
+  if (pod.status?.phase === 'Succeeded') return done('completed');
+  if (pod.status?.phase === 'Failed') {
+    const crashed = pod.status.reason ? undefined : diagnoseContainers(pod, scene);
+    return crashed?.severity === 'fatal' ? crashed : diagnoseEviction(pod);
+  }
+  if (!nodeName) return diagnoseUnplaced(pod, scene);
+
+  const containers = diagnoseContainers(pod, scene);
+  if (containers?.severity === 'fatal') return containers;
+  if (holding(pod, 'Ready')) return containers && isProblem(containers) ? containers : done('ready');
+
+  const node = scene.cluster.get('Node', undefined, nodeName);
+  const illness = node && diagnoseNode(node);
+  if (illness && isDown(node)) return illness;
+  const own =
+    containers ?? (pod.status?.phase === 'Running' ? diagnoseGates(pod) : diagnoseSetup(pod, scene));
+  return isProblem(own) ? own : (illness ?? own);
+}
+
+function diagnoseGates(pod: Pod): Finding {
+  const closed = (pod.spec.readinessGates ?? [])
+    .map(({ conditionType }) => conditionType)
+    .filter((type) => !holding(pod, type));
+  if (closed.length === 0)
+    return finding('waiting', 'STATUSCHECK_POD_INITIALIZING', 'waiting to be marked ready');
+  return finding(
+    'waiting',
+    'STATUSCHECK_POD_INITIALIZING',
+    `waiting for readiness gate ${closed.join(', ')}`,
+    'If this lasts, check the controller that sets that condition.',
+  );
+}
+
+function diagnoseTerminating(pod: Pod, { cluster, now }: Scene): Finding {
+  const { name, deletionTimestamp, finalizers = [] } = pod.metadata;
+  const code = 'STATUSCHECK_POD_TERMINATING';
+  const node = pod.spec.nodeName ? cluster.get('Node', undefined, pod.spec.nodeName) : undefined;
+  const illness = node && isDown(node) ? diagnoseNode(node) : undefined;
+  if (illness) return { ...illness, message: `can't terminate: ${illness.message}` };
+  if (now < timeOf(deletionTimestamp) + TERMINATION_SLACK) return finding('waiting', code, 'terminating');
+  const overdue = `should have been gone at ${deletionTimestamp}`;
+  return finalizers.length > 0
+    ? finding(
+        'trouble',
+        code,
+        `${overdue}, but has finalizer ${finalizers.join(', ')}`,
+        'Check the controller that owns the finalizer.',
+      )
+    : finding(
+        'trouble',
+        code,
+        overdue,
+        `See what its kubelet reports: ${kubectl(pod, 'describe', 'pod', name)}`,
+      );
+}

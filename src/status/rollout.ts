@@ -1,0 +1,146 @@
+/** One verdict for a resource, from its own status and its pods'. A pod's error outranks its rollout's. */
+import type { Pod } from '../api/generated/types.js';
+import { byName, isKind, type KubeObject } from '../api/objects.js';
+import { isTerminating } from '../api/pods.js';
+import { counted } from '../api/words.js';
+import { diagnoseUnobserved, type Workload } from './controllers.js';
+import { diagnoseCustom } from './custom.js';
+import { type Finding, finding, isProblem, worstOf } from './finding.js';
+import { diagnosePod } from './pod.js';
+import { kubectl, type Scene } from './scene.js';
+import { withPlacement } from './scheduling.js';
+import { MINUTE, newestTimestamp } from './time.js';
+import {
+  daemonSetRollout,
+  deploymentRollout,
+  jobRollout,
+  type Progress,
+  type Rollout,
+  replicaSetRollout,
+  statefulSetRollout,
+} from './workloads.js';
+
+export interface PodFinding extends Finding {
+  readonly pod: Pod;
+}
+
+export interface Diagnosis {
+  /** It has a pod when the cause lies in one. */
+  readonly verdict: Finding & { readonly pod?: Pod };
+  readonly pods: readonly PodFinding[];
+  readonly progress?: Progress;
+  /** No amount of waiting can change the verdict. */
+  readonly isFinal?: boolean;
+}
+
+export const WORKLOAD_KINDS = [
+  'Deployment',
+  'StatefulSet',
+  'DaemonSet',
+  'Job',
+  'ReplicaSet',
+  'ReplicationController',
+] as const;
+
+/** A pod that failed longer ago says nothing about its replacement. */
+const RECENT = 5 * MINUTE;
+
+export function diagnose(object: KubeObject, scene: Scene): Diagnosis {
+  if (isKind(object, 'Pod')) {
+    const verdict = { ...withPlacement(diagnosePod(object, scene), object, scene), pod: object };
+    return { verdict, pods: [verdict], isFinal: object.status?.phase === 'Failed' };
+  }
+  return isWorkload(object)
+    ? diagnoseWorkload(object, scene)
+    : { verdict: diagnoseCustom(object, scene), pods: [] };
+}
+
+function isWorkload(object: KubeObject): object is Workload {
+  return WORKLOAD_KINDS.some((kind) => isKind(object, kind));
+}
+
+function rolloutOf(workload: Workload, scene: Scene): Rollout {
+  switch (workload.kind) {
+    case 'Deployment':
+      return deploymentRollout(workload, scene);
+    case 'StatefulSet':
+      return statefulSetRollout(workload, scene);
+    case 'DaemonSet':
+      return daemonSetRollout(workload, scene);
+    case 'Job':
+      return jobRollout(workload, scene);
+    case 'ReplicaSet':
+    case 'ReplicationController':
+      return replicaSetRollout(workload, scene);
+  }
+}
+
+function diagnoseWorkload(workload: Workload, scene: Scene): Diagnosis {
+  const rollout = rolloutOf(workload, scene);
+  const { own, progress, givenUp } = rollout;
+  const isOver = workload.kind === 'Job' && (own.severity === 'done' || givenUp !== undefined);
+  const overriding =
+    workload.metadata.deletionTimestamp && !isOver
+      ? finding(
+          'fatal',
+          'STATUSCHECK_POD_TERMINATING',
+          'it is being deleted',
+          'Apply it again once it is gone.',
+        )
+      : diagnoseUnobserved(workload, scene);
+  if (overriding) return { verdict: overriding, pods: [], progress };
+
+  const pods = diagnosePods(workload, rollout, scene);
+  const verdict = outrank(own, pods, scene);
+  if (!givenUp || own.severity === 'done') return { verdict, pods, progress };
+  return { verdict: giveUp(givenUp, verdict), pods, progress, isFinal: isOver };
+}
+
+function diagnosePods(workload: Workload, rollout: Rollout, scene: Scene): PodFinding[] {
+  const { own, pods, oldPods = [], blockers = [], givenUp } = rollout;
+  const isJob = workload.kind === 'Job';
+  const matters = (pod: Pod): boolean => {
+    if (own.severity === 'done') return !isTerminating(pod) && pod.status?.phase !== 'Failed';
+    return isJob || pod.status?.phase !== 'Failed' || scene.now - newestTimestamp([pod]) < RECENT;
+  };
+
+  const judge = (pod: Pod): PodFinding => {
+    const found = { ...diagnosePod(pod, scene), pod };
+    // Its controller replaces a failed pod, and a Job expects some attempts to fail.
+    const isRetried = isJob
+      ? !givenUp && (pod.status?.phase === 'Failed' || found.log)
+      : pod.status?.phase === 'Failed';
+    return isRetried && found.severity === 'fatal' ? { ...found, severity: 'trouble' } : found;
+  };
+  const judgeBlocker = (pod: Pod): PodFinding => {
+    const found = judge(pod);
+    const advice = `It has the old template, and is not replaced until it is ready. Delete it: ${kubectl(pod, 'delete', 'pod', pod.metadata.name)}`;
+    return isProblem(found) ? { ...found, suggestions: [advice] } : found;
+  };
+  return [
+    ...[...pods, ...oldPods.filter(isTerminating)].filter(matters).sort(byName).map(judge),
+    ...blockers.map(judgeBlocker),
+  ];
+}
+
+function outrank(own: Finding, pods: readonly PodFinding[], scene: Scene): Diagnosis['verdict'] {
+  const unready = pods.filter((pod) => (own.severity === 'done' ? isProblem(pod) : pod.severity !== 'done'));
+  const worst = worstOf(unready);
+  if (!worst || worstOf([worst, own]) === own) return own;
+  const alike = unready.filter(({ code }) => code === worst.code).length - 1;
+  const subject = `pod ${worst.pod.metadata.name}${alike > 0 ? ` (and ${counted(alike, 'other')})` : ''}`;
+  const explained = withPlacement(worst, worst.pod, scene);
+  const cause = `${subject}: ${explained.message}`;
+  return { ...explained, message: isProblem(worst) ? cause : `${own.message}; ${cause}` };
+}
+
+/** Time or attempts have run out. A known cause keeps its code. */
+export function giveUp(reason: Finding, verdict: Diagnosis['verdict']): Diagnosis['verdict'] {
+  return {
+    ...verdict,
+    severity: 'fatal',
+    code: isProblem(verdict) ? verdict.code : reason.code,
+    message: `${reason.message}; ${verdict.message}`,
+    suggestions: [...verdict.suggestions, ...reason.suggestions],
+  };
+}

@@ -1,0 +1,111 @@
+/** Why a pod has no node. */
+import type { Node, Pod } from '../api/generated/types.js';
+import { CORDON_TAINT, repellingTaints } from '../api/taints.js';
+import { listed } from '../api/words.js';
+import { diagnoseDeviceClaims, diagnoseVolumeClaims } from './claims.js';
+import { type Finding, finding, isProblem } from './finding.js';
+import { NODE_AILMENTS, type NodeAilment } from './nodes.js';
+import { conditionOf, eventsAbout, type Scene, textOf, withReason } from './scene.js';
+import { formatDuration, SECOND, timeOf } from './time.js';
+
+const PENDING = 'STATUSCHECK_SCHEDULING_PENDING';
+const REFUSED = 'STATUSCHECK_FAILED_SCHEDULING';
+
+/** A working scheduler has tried a pod by then. */
+const PATIENCE = 30 * SECOND;
+
+/** What the scheduler says of its attempts to free room, after its summary of the nodes. */
+const POSTSCRIPT = /(?<=\.) (?:no new claims to deallocate|still not schedulable|preemption:).*/s;
+
+export function diagnoseUnplaced(pod: Pod, scene: Scene): Finding {
+  const gates = (pod.spec.schedulingGates ?? []).map(({ name }) => name);
+  if (gates.length > 0) {
+    return finding(
+      'trouble',
+      PENDING,
+      `held by scheduling gate ${listed(gates)} (SchedulingGated)`,
+      'Check the controller that should remove the gate.',
+    );
+  }
+  const claim = diagnoseVolumeClaims(pod, scene) ?? diagnoseDeviceClaims(pod, scene);
+  const condition = conditionOf(pod, 'PodScheduled');
+  if (condition?.status !== 'False') return claim ?? notYetTried(pod, scene);
+
+  const summary = (condition.message ?? condition.reason ?? '').replace(POSTSCRIPT, '');
+  if (claim) {
+    const message = `can't be scheduled yet: ${summary}; ${claim.message}`.replace('.; ', '; ');
+    return { ...claim, code: isProblem(claim) ? REFUSED : claim.code, message };
+  }
+  return { ...diagnoseRefused(pod, summary, scene), isRefusal: true };
+}
+
+function notYetTried(pod: Pod, { now }: Scene): Finding {
+  const scheduler = pod.spec.schedulerName ?? 'default-scheduler';
+  const age = now - (timeOf(pod.metadata.creationTimestamp) || now);
+  return age < PATIENCE
+    ? finding(
+        'waiting',
+        PENDING,
+        `waiting for ${scheduler} to place it`,
+        `If this lasts, check that the scheduler ${scheduler} is running.`,
+      )
+    : finding(
+        'trouble',
+        PENDING,
+        `${scheduler} has not tried to place it within ${formatDuration(PATIENCE)}`,
+        `Check that the scheduler ${scheduler} is running.`,
+      );
+}
+
+function diagnoseRefused(pod: Pod, summary: string, scene: Scene): Finding {
+  const message = `can't be scheduled: ${summary}`;
+  const relief = reliefUnderway(pod, scene);
+  if (relief) return finding('trouble', REFUSED, `${message} ${relief}`);
+
+  const ailing = ailmentOfEveryNode(pod, scene.cluster.list('Node'));
+  if (ailing) return { ...ailing, message: `${message} ${ailing.message}` };
+  return finding('stuck', REFUSED, message, 'Add a node that suits the pod, or make it ask for less.');
+}
+
+/** Adds the engine's opinion to a refusal. It costs a simulation, so only a resource's main cause gets it. */
+export function withPlacement<T extends Finding>(found: T, pod: Pod, scene: Scene): T {
+  const placement = found.isRefusal && scene.explainPlacement?.(pod);
+  if (!placement) return found;
+  const message = `${found.message} ${placement.explanation}`.trim();
+  if (!placement.fits) {
+    const own = found.code === REFUSED && placement.suggestions.length > 0 ? [] : found.suggestions;
+    return { ...found, message, suggestions: [...own, ...placement.suggestions] };
+  }
+  // The scheduler's word is that of its last attempt, and room may just have come.
+  return { ...found, message, suggestions: placement.suggestions, severity: 'trouble' };
+}
+
+/** Room that is already on its way. */
+function reliefUnderway(pod: Pod, scene: Scene): string | undefined {
+  const nominated = pod.status?.nominatedNodeName;
+  if (nominated) return `It waits for room to be freed on node ${nominated}.`;
+  // The first two reasons are those of Cluster Autoscaler and Karpenter for a node that they have asked for.
+  const event = withReason(
+    eventsAbout(pod, scene),
+    'TriggeredScaleUp',
+    'Nominated',
+    'NotTriggerScaleUp',
+    'FailedScaleUp',
+  );
+  const isComing = event?.reason === 'TriggeredScaleUp' || event?.reason === 'Nominated';
+  return isComing ? `It waits for the node that an autoscaler is starting: ${textOf(event)}` : undefined;
+}
+
+/** The summary doesn't name taints, so the nodes are read. */
+function ailmentOfEveryNode(pod: Pod, nodes: readonly Node[]): Finding | undefined {
+  const ailmentOf = ({ spec }: Node): NodeAilment | undefined => {
+    const taints = [...(spec?.taints ?? []), ...(spec?.unschedulable ? [CORDON_TAINT] : [])];
+    const keys = repellingTaints(taints, pod.spec.tolerations).map(({ key }) => key);
+    return NODE_AILMENTS.find(({ taint }) => keys.includes(taint));
+  };
+  const [first] = nodes;
+  const ailment = first && ailmentOf(first);
+  if (!ailment || nodes.some((node) => ailmentOf(node) !== ailment)) return undefined;
+  const message = `${nodes.length === 1 ? `Node ${first.metadata.name}` : 'Every node'} is ${ailment.state}, with taint ${ailment.taint}.`;
+  return finding('stuck', ailment.code, message, ailment.advice);
+}

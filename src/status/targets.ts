@@ -1,0 +1,196 @@
+/** Which resources to follow. */
+import { BerthError } from '../api/error.js';
+import { KINDS } from '../api/generated/kinds.js';
+import {
+  byName,
+  controllerOf,
+  displayName,
+  groupOf,
+  type Kind,
+  kindOf,
+  type KubeObject,
+  type ObjectRef,
+  refTo,
+} from '../api/objects.js';
+import { parseSelector } from '../api/parse-selector.js';
+import { meetsAll } from '../api/selectors.js';
+import type { Cluster } from '../cluster/cluster.js';
+import type { StatusCode } from './codes.js';
+import { isConfigConnector, isCustomGroup, reportsStatus } from './custom.js';
+import { finding } from './finding.js';
+import { type Diagnosis, diagnose, WORKLOAD_KINDS } from './rollout.js';
+import type { Scene } from './scene.js';
+
+export interface Target {
+  /** As kubectl takes it: `deploy`, `StatefulSet` or `widgets.example.com`. */
+  readonly kind: string;
+  /** Without a name: all of the kind that nothing else controls. */
+  readonly name?: string;
+  readonly namespace?: string;
+}
+
+export interface StatusSelection {
+  /** Without targets: whatever the selector matches. */
+  readonly targets?: readonly Target[];
+  /** As in `kubectl -l`. The empty selector matches everything. */
+  readonly selector?: string;
+  /** For targets that name none. */
+  readonly namespace?: string;
+  readonly allNamespaces?: boolean;
+}
+
+export interface Type {
+  readonly apiVersion: string;
+  readonly kind: string;
+}
+
+/** A target whose kind has been looked up. With no namespace, it reaches into all. */
+export interface Scope extends Type {
+  readonly name?: string;
+  readonly namespace?: string;
+  /** Its kind was not asked for by name. */
+  readonly isImplied?: boolean;
+}
+
+export type Subject = Type & ObjectRef;
+
+export const ROLLOUT_KINDS: readonly Kind[] = [...WORKLOAD_KINDS, 'Pod'];
+
+export function hasRollout(type: Type): boolean {
+  const kind = kindOf(type);
+  return kind ? ROLLOUT_KINDS.includes(kind) : isCustomGroup(groupOf(type.apiVersion));
+}
+
+/** `KIND/NAME`, or `KIND` for all of a kind. */
+export function parseTarget(text: string): Target {
+  const [kind, name, ...rest] = text.split('/');
+  if (kind && name !== '' && rest.length === 0) return { kind, name };
+  throw new BerthError('usage', `${JSON.stringify(text)} is not KIND/NAME, as in deployment/web`);
+}
+
+/** The manifests that have a rollout and match the selector. Services, ConfigMaps and the like have none. */
+export function targetsIn(manifests: readonly KubeObject[], selector = ''): Target[] {
+  const requirements = parseSelector(selector);
+  const chosen = manifests.filter(
+    (object) => hasRollout(object) && meetsAll(object.metadata.labels, requirements),
+  );
+  return chosen.map(({ apiVersion, kind, metadata: { name, namespace } }) => {
+    if (!name)
+      throw new BerthError('invalid-input', `a ${kind} has no metadata.name, so it can't be followed`);
+    return { kind: [kind, groupOf(apiVersion)].filter(Boolean).join('.'), name, namespace };
+  });
+}
+
+export function builtInType(text: string): Type | undefined {
+  const [word = '', ...domain] = text.toLowerCase().split('.');
+  for (const [kind, { apiVersion, plural, shortNames }] of Object.entries(KINDS)) {
+    const isNamed = [kind.toLowerCase(), plural, ...shortNames].includes(word);
+    if (isNamed && (domain.length === 0 || domain.join('.') === groupOf(apiVersion)))
+      return { apiVersion, kind };
+  }
+  return undefined;
+}
+
+/** `typeOf` looks up a kind that is not built in. A selector with no targets also covers `customTypes`. */
+export function scopesOf(
+  { targets = [], selector, namespace, allNamespaces }: StatusSelection,
+  typeOf: (kind: string) => Type | undefined,
+  customTypes: readonly Type[],
+): Scope[] {
+  const home = allNamespaces ? undefined : (namespace ?? 'default');
+  if (targets.length === 0) {
+    if (selector === undefined)
+      throw new BerthError('usage', 'nothing is selected: give KIND/NAME, -f, -l or --all');
+    const builtIn = ROLLOUT_KINDS.map((kind) => ({ kind, apiVersion: KINDS[kind].apiVersion }));
+    return [...builtIn, ...customTypes].map(({ kind, apiVersion }) => ({
+      kind,
+      apiVersion,
+      namespace: home,
+      isImplied: true,
+    }));
+  }
+  return targets.map((target) => {
+    const type = builtInType(target.kind) ?? typeOf(target.kind);
+    if (!type) throw new BerthError('usage', `the cluster has no kind ${JSON.stringify(target.kind)}`);
+    if (!hasRollout(type)) throw new BerthError('usage', `a ${type.kind} has no rollout to follow`);
+    return {
+      apiVersion: type.apiVersion,
+      kind: type.kind,
+      name: target.name,
+      namespace: target.namespace ?? home,
+    };
+  });
+}
+
+export function keyOf({ apiVersion, kind, namespace = '', name }: Subject): string {
+  return [groupOf(apiVersion), kind, namespace, name].join('/');
+}
+
+/** In the order of the scopes. A resource that is asked for by name is listed even if it doesn't exist. */
+export function subjectsIn(cluster: Cluster, scopes: readonly Scope[], selector = ''): Subject[] {
+  const requirements = parseSelector(selector);
+  const subjects = scopes.flatMap((scope): Subject[] => {
+    const { apiVersion, kind, name, namespace, isImplied } = scope;
+    const subjectOf = (object: KubeObject): Subject => ({ apiVersion, ...refTo(object) });
+    if (name !== undefined && namespace !== undefined) {
+      const unscoped = cluster.find({ apiVersion, kind, name });
+      return [unscoped ? subjectOf(unscoped) : { apiVersion, kind, namespace, name }];
+    }
+    const isChosen = (object: KubeObject): boolean =>
+      name === undefined
+        ? !controllerOf(object) &&
+          meetsAll(object.metadata.labels, requirements) &&
+          (!isImplied || kindOf(object) !== undefined || reportsStatus(object))
+        : object.metadata.name === name;
+    const reached = cluster
+      .listAny(scope)
+      .filter(
+        ({ metadata }) => !namespace || (metadata.namespace ?? (isImplied ? '' : namespace)) === namespace,
+      );
+    const found = reached.filter(isChosen).sort(byName).map(subjectOf);
+    return found.length === 0 && name !== undefined ? [{ apiVersion, kind, name }] : found;
+  });
+  return [...new Map(subjects.map((subject) => [keyOf(subject), subject])).values()];
+}
+
+/** An empty selection must never pass for a successful rollout. */
+export function requireSome(
+  subjects: readonly Subject[],
+  cluster: Cluster,
+  { namespace, allNamespaces, selector }: StatusSelection,
+): void {
+  if (subjects.some((subject) => cluster.find(subject))) return;
+  const [first] = subjects;
+  const where = allNamespaces ? 'any namespace' : `namespace ${first?.namespace ?? namespace ?? 'default'}`;
+  if (!first)
+    throw new BerthError(
+      'usage',
+      `nothing with a rollout${selector ? ` matches ${selector}` : ' is'} in ${where}`,
+    );
+  const elsewhere = cluster.listAny(first).find(({ metadata }) => metadata.name === first.name);
+  const hint = elsewhere ? `; namespace ${elsewhere.metadata.namespace} has one` : '';
+  throw new BerthError(
+    'usage',
+    `${displayName({ kind: first.kind, name: first.name })} is not found in ${where}${hint}`,
+  );
+}
+
+const MISSING: Partial<Record<Kind, StatusCode>> = {
+  DaemonSet: 'STATUSCHECK_DAEMONSET_FETCH_ERR',
+  Job: 'STATUSCHECK_JOB_FETCH_ERR',
+  Pod: 'STATUSCHECK_STANDALONE_PODS_FETCH_ERR',
+  StatefulSet: 'STATUSCHECK_STATEFULSET_FETCH_ERR',
+};
+
+export function diagnoseSubject(subject: Subject, scene: Scene): Diagnosis {
+  const object = scene.cluster.find(subject);
+  if (object) return diagnose(object, scene);
+  const kind = kindOf(subject);
+  const code = kind
+    ? (MISSING[kind] ?? 'STATUSCHECK_DEPLOYMENT_FETCH_ERR')
+    : (`STATUSCHECK_${isConfigConnector(subject.apiVersion) ? 'CONFIG_CONNECTOR' : 'CUSTOM_RESOURCE'}_NOT_FOUND` as const);
+  return {
+    verdict: finding('fatal', code, 'not found', 'Check its name and namespace, and that it was applied.'),
+    pods: [],
+  };
+}

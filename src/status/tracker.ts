@@ -1,0 +1,115 @@
+/** Follows one resource through time: when its verdict can be trusted, and when to stop waiting. */
+import { isKind } from '../api/objects.js';
+import { finding } from './finding.js';
+import { type RolloutState, stateOf } from './result.js';
+import { type Diagnosis, giveUp } from './rollout.js';
+import type { Scene } from './scene.js';
+import { diagnoseSubject, type Subject } from './targets.js';
+import { formatDuration, MINUTE, SECOND, timeOf } from './time.js';
+
+export interface Patience {
+  /** For each resource. By default a Deployment's progressDeadlineSeconds, else 10 minutes. */
+  readonly timeoutMs?: number;
+  /** How long newly started containers must stay up. One with no probe is Ready even on its way to a crash. */
+  readonly settleMs?: number;
+  /** Waits until the deadline for a failed resource to recover. */
+  readonly tolerateFailures?: boolean;
+  /** Fails what only a person or an autoscaler could move on, such as a pod that fits no node. */
+  readonly failWhenStuck?: boolean;
+}
+
+export interface Reading {
+  readonly diagnosis: Diagnosis;
+  readonly state: RolloutState;
+  /** When the reading will change even if no object does. */
+  readonly validUntil: number;
+}
+
+export const DEFAULT_DEADLINE = 10 * MINUTE;
+/** The kubelet looks for ended containers once a second. */
+const DEFAULT_SETTLE = 1.5 * SECOND;
+/** Wide enough for the node's clock to differ from ours. */
+const NEWLY_STARTED = 30 * SECOND;
+
+export class Tracker {
+  readonly subject: Subject;
+  readonly #patience: Patience;
+  readonly #startedAt: number;
+  #readySince?: number;
+  #last?: Reading;
+
+  constructor(subject: Subject, patience: Patience, startedAt: number) {
+    this.subject = subject;
+    this.#patience = patience;
+    this.#startedAt = startedAt;
+  }
+
+  /** `outage` says why the scene is out of date, if it is. */
+  read(scene: Scene, outage?: string): Reading {
+    if (this.#last?.state === 'failed') return this.#last;
+    const diagnosis = diagnoseSubject(this.subject, scene);
+    const { verdict } = diagnosis;
+    // A finished rollout isn't reopened by a later scaling or deletion, but it is by a crash.
+    if (this.#last?.state === 'ready' && !(verdict.pod && verdict.severity === 'fatal')) return this.#last;
+    const present =
+      outage === undefined
+        ? diagnosis
+        : {
+            ...diagnosis,
+            isFinal: false,
+            verdict: finding('trouble', 'STATUSCHECK_KUBECTL_CONNECTION_ERR', outage),
+          };
+    this.#last = this.#judge(present, scene);
+    return this.#last;
+  }
+
+  #judge(diagnosis: Diagnosis, scene: Scene): Reading {
+    const { tolerateFailures, failWhenStuck, settleMs = DEFAULT_SETTLE } = this.#patience;
+    const { verdict } = diagnosis;
+    const state = stateOf(verdict, failWhenStuck);
+    const allowed = this.#timeAllowed(scene);
+    const deadline = this.#startedAt + allowed;
+    this.#readySince = state === 'ready' ? (this.#readySince ?? scene.now) : undefined;
+
+    if (this.#readySince !== undefined) {
+      const trustedAt = hasNewContainers(diagnosis, scene.now)
+        ? Math.min(this.#readySince + settleMs, deadline)
+        : 0;
+      if (scene.now >= trustedAt) return { diagnosis, state, validUntil: Infinity };
+      const settling = finding(
+        'waiting',
+        'STATUSCHECK_DEPLOYMENT_ROLLOUT_PENDING',
+        `${verdict.message}; checking that it lasts`,
+      );
+      return { diagnosis: { ...diagnosis, verdict: settling }, state: 'progressing', validUntil: trustedAt };
+    }
+    const isOver = scene.now >= deadline;
+    if (state === 'failed' && (!tolerateFailures || diagnosis.isFinal || isOver))
+      return { diagnosis, state, validUntil: Infinity };
+    if (!isOver) return { diagnosis, state: 'progressing', validUntil: deadline };
+    const late = finding(
+      'fatal',
+      'STATUSCHECK_DEADLINE_EXCEEDED',
+      `not ready within ${formatDuration(allowed)}`,
+    );
+    return {
+      diagnosis: { ...diagnosis, verdict: giveUp(late, verdict) },
+      state: 'failed',
+      validUntil: Infinity,
+    };
+  }
+
+  #timeAllowed({ cluster }: Scene): number {
+    const object = cluster.find(this.subject);
+    const seconds = object && isKind(object, 'Deployment') ? object.spec.progressDeadlineSeconds : undefined;
+    return this.#patience.timeoutMs ?? (seconds === undefined ? DEFAULT_DEADLINE : seconds * SECOND);
+  }
+}
+
+function hasNewContainers({ pods }: Diagnosis, now: number): boolean {
+  return pods.some(({ pod }) =>
+    pod.status?.containerStatuses?.some(
+      ({ state }) => now - timeOf(state?.running?.startedAt) < NEWLY_STARTED,
+    ),
+  );
+}
