@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import metadata from '../../package.json' with { type: 'json' };
 import { convertCommand } from './commands/convert.js';
 import { statusCommand } from './commands/status.js';
+import { snapshotCommand } from './commands/snapshot.js';
 import { exitOnClosedPipe, exitWith } from './exit.js';
 
 const program = new Command('berth')
@@ -10,7 +11,7 @@ const program = new Command('berth')
   .version(metadata.version)
   .exitOverride();
 
-for (const command of [statusCommand, convertCommand])
+for (const command of [statusCommand, snapshotCommand, convertCommand])
   program.addCommand(command.copyInheritedSettings(program));
 
 exitOnClosedPipe();

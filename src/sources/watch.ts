@@ -4,11 +4,11 @@ import { BerthError } from '../api/error.js';
 import type { KubeObject } from '../api/objects.js';
 import { ApiError, type Client, refusedWith, type Status } from './client.js';
 import { pathOf, type Resource } from './discovery.js';
-import { list, type Selection } from './list.js';
+import { list, type Listing, type Selection } from './list.js';
 
 export type WatchEvent =
   /** Everything that exists. It comes first, and again after a gap: whatever it lacks is gone. */
-  | { readonly type: 'listed'; readonly objects: readonly KubeObject[] }
+  | ({ readonly type: 'listed' } & Listing)
   /** Added or changed. */
   | { readonly type: 'put'; readonly object: KubeObject }
   /** Deleted, or no longer selected. */
@@ -99,7 +99,7 @@ export async function listAndWatch(
 
   async function relist(): Promise<string> {
     const listing = await list(client, resource, options, signal);
-    report({ type: 'listed', objects: listing.objects });
+    report({ type: 'listed', ...listing });
     return listing.resourceVersion;
   }
 

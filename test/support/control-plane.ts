@@ -124,8 +124,8 @@ export class ControlPlane {
   }
 
   /** After `kill('kube-apiserver')`, it comes back on the same port with the same data. */
-  startApiServer(): Promise<Daemon> {
-    return this.#run('kube-apiserver', this.#apiServerFlags).until(
+  startApiServer(flags: Flags = {}): Promise<Daemon> {
+    return this.#run('kube-apiserver', { ...this.#apiServerFlags, ...flags }).until(
       async () => (await this.admin.request('GET', '/readyz')) && this.admin.get('Namespace', 'default'),
     );
   }

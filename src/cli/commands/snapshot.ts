@@ -1,0 +1,31 @@
+/** `berth snapshot`: saves what Berth reads from a live cluster. */
+import { pipeline } from 'node:stream/promises';
+import { Command } from 'commander';
+import { printable } from '../../report/printable.js';
+import type { KubeconfigOptions } from '../../sources/kubeconfig.js';
+import { addConnectionOptions, withClient } from '../connection.js';
+
+const EXAMPLES = `
+The file is valid --cluster input. It holds no Secrets, but pod specs may hold sensitive values.
+
+Examples:
+  berth snapshot cluster.json
+  berth snapshot --context staging | gzip > staging.json.gz`;
+
+async function snapshot(file: string, options: KubeconfigOptions): Promise<void> {
+  const { readLiveCluster } = await import('../../sources/live-cluster.js');
+  const { saveSnapshot, snapshotText } = await import('../../sources/snapshot.js');
+  const say = (message: string): void => void process.stderr.write(`${printable(message)}\n`);
+  const objects = await withClient(options, (client) =>
+    readLiveCluster(client, (warning) => say(`warning: ${warning}`)),
+  );
+  if (file === '-') return pipeline(snapshotText(objects), process.stdout);
+  await saveSnapshot(file, objects);
+  say(`Saved ${objects.length} objects to ${file}`);
+}
+
+export const snapshotCommand = addConnectionOptions(new Command('snapshot'))
+  .description('Save what Berth reads from a live cluster to one file')
+  .argument('[file]', 'where to write; - is standard output', '-')
+  .addHelpText('after', EXAMPLES)
+  .action(snapshot);

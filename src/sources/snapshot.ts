@@ -1,0 +1,35 @@
+/** A cluster's objects as a `v1` `List` in a file, which is either whole or untouched. */
+import { randomUUID } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
+import { realpath, rename, rm, stat } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
+import { BerthError } from '../api/error.js';
+import type { KubeObject } from '../api/objects.js';
+
+/** In pieces, because the whole can be longer than a string may be. One object a line suits grep and diff. */
+export function* snapshotText(objects: readonly KubeObject[]): Generator<string> {
+  yield '{"apiVersion":"v1","kind":"List","items":[';
+  for (const [index, object] of objects.entries()) yield `${index ? ',' : ''}\n${JSON.stringify(object)}`;
+  yield '\n]}\n';
+}
+
+/** Pod specs may hold sensitive values, so only the file's owner can read it, from its first byte on. */
+export async function saveSnapshot(path: string, objects: readonly KubeObject[]): Promise<void> {
+  const target = await realpath(path).catch(() => path);
+  const existing = await stat(target).catch(() => undefined);
+  if (existing && !existing.isFile())
+    throw new BerthError('usage', `can't write ${path}: it is not a regular file`);
+  const draft = `${target}.${randomUUID().slice(0, 8)}.part`;
+  try {
+    await pipeline(
+      snapshotText(objects),
+      createWriteStream(draft, { flags: 'wx', mode: 0o600, flush: true }),
+    );
+    await rename(draft, target);
+  } catch (cause) {
+    await rm(draft, { force: true }).catch(() => {});
+    throw new BerthError('usage', `can't write ${path}: ${(cause as Error).message.split(',')[0]}`, {
+      cause,
+    });
+  }
+}
