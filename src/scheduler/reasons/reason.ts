@@ -1,11 +1,12 @@
 /** Why a pod can't go somewhere, as data. Text and fixes both derive from it. */
+import { type DeviceReason, deviceWordings } from './devices.js';
 import { type NeighbourReason, neighbourWordings } from './neighbours.js';
 import { type PlacementReason, placementWordings } from './placement.js';
 import type { Effect, Wording, Wordings } from './wording.js';
 
-export type Reason = PlacementReason | NeighbourReason;
+export type Reason = PlacementReason | NeighbourReason | DeviceReason;
 
-const WORDINGS: Wordings<Reason> = { ...placementWordings, ...neighbourWordings };
+const WORDINGS: Wordings<Reason> = { ...placementWordings, ...neighbourWordings, ...deviceWordings };
 
 export function wordingOf(reason: Reason): Wording<Reason> {
   return WORDINGS[reason.kind] as Wording<Reason>;

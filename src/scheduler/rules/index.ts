@@ -1,6 +1,7 @@
 import type { Rule } from '../rule.js';
 import { balance } from './balance.js';
 import { cordon } from './cordon.js';
+import { devices } from './devices/index.js';
 import { hostPorts } from './host-ports.js';
 import { imageLocality } from './image-locality.js';
 import { nodeAffinity } from './node-affinity.js';
@@ -22,6 +23,7 @@ export const RULES: readonly Rule[] = [
   resources,
   spread,
   podAffinity,
+  devices,
   balance,
   imageLocality,
 ];

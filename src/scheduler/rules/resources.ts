@@ -7,6 +7,7 @@ import type { NodeIndex } from '../../cluster/nodes.js';
 import type { RuleSettings } from '../profile.js';
 import type { Shortage } from '../reasons/placement.js';
 import type { Rule } from '../rule.js';
+import { allocatableBesideClass } from './devices/extended.js';
 import { type Gauge, gaugeOf } from './gauge.js';
 import { utilizationScorer } from './utilization.js';
 
@@ -22,14 +23,16 @@ export const resources: Rule = {
     const key = `${demand.key}${keyOf(settings)}`;
     const gauges = [...demand.requests.keys()]
       .filter((resource) => !isIgnored(resource, settings))
-      .map((resource) => gaugeOf(resource, demand, cluster, 'requested'));
+      .map((resource) => gaugeOf(resource, demand, cluster, 'requested'))
+      .map((gauge) => besideDeviceClass(gauge, cluster));
     const hasRoom = (node: NodeIndex): number => {
       for (let index = 0; index < gauges.length; index++) if (isShort(gauges[index]!, node)) return 0;
       return 1;
     };
     return {
       isLocal: true,
-      filter: (candidates) => candidates.keepWhere(cluster.usage.column(`room ${key}`, hasRoom)),
+      filter: (candidates) =>
+        candidates.keepWhere(cluster.usage.column(`room ${cluster.revision('DeviceClass')} ${key}`, hasRoom)),
       explain: (node) =>
         gauges.filter((gauge) => isShort(gauge, node)).map((gauge) => shortage(gauge, node, cluster)),
       score: () =>
@@ -46,6 +49,12 @@ function isIgnored(resource: string, { ignoredResources, ignoredResourceGroups }
     isExtendedResource(resource) &&
     (ignoredResources.includes(resource) || ignoredResourceGroups.includes(resource.split('/')[0]!))
   );
+}
+
+/** Where a DeviceClass serves a resource, counting it is left to the rule for devices. */
+function besideDeviceClass(gauge: Gauge, cluster: Cluster): Gauge {
+  const allocatable = allocatableBesideClass(gauge.resource, cluster);
+  return allocatable ? { ...gauge, allocatable } : gauge;
 }
 
 function isShort({ needed, used, allocatable }: Gauge, node: NodeIndex): boolean {

@@ -12,18 +12,20 @@ import type {
 } from '../../api/generated/types.js';
 import { describe } from '../../api/model/decode.js';
 import { isExtendedResource } from '../../api/resources.js';
+import { compileSelector } from '../../cel/selector.js';
 import { checkNodeSelector, dnsLabel, dnsSubdomain, qualifiedName } from './names.js';
 import { nameOf, type Place } from './place.js';
-
-const LONGEST_EXPRESSION = 10 * 1024;
 
 function checkSelectors(selectors: readonly DeviceSelector[] | undefined, place: Place): void {
   place.atMost('selectors', selectors, 32);
   place.each('selectors', selectors, ({ cel }, item: Place) => {
     if (!cel) return item.at('cel').refuse('is required');
     item.at('cel').required('expression', cel.expression);
-    if (cel.expression.length > LONGEST_EXPRESSION)
-      item.at('cel', 'expression').refuse(`may have at most ${LONGEST_EXPRESSION} characters`);
+    const { error } = compileSelector(cel.expression);
+    if (error)
+      item
+        .at('cel', 'expression')
+        .refuse(`doesn't compile: ${error.message}, at ${error.line}:${error.column}`);
   });
 }
 

@@ -1,0 +1,52 @@
+/** Finds which of a pod's requests a node can't meet, or else what sets them against each other. */
+import { type Funnel, shortStage } from '../../reasons/funnel.js';
+import { allocate, STEP_LIMIT } from './allocator.js';
+import { funnelOf } from './funnel.js';
+import type { Supply } from './offers.js';
+import type { Constraint, Request } from './requests.js';
+
+export interface ClaimFunnel {
+  /** Which of the claims it belongs to. */
+  readonly claim: number;
+  readonly funnel: Funnel;
+}
+
+export type Diagnosis =
+  /** Every option of each request that fails even alone. */
+  | { readonly kind: 'short'; readonly funnels: readonly ClaimFunnel[] }
+  /** Every option of every request, and the constraint without which they would fit, if there is one. */
+  | {
+      readonly kind: 'conflict';
+      readonly funnels: readonly ClaimFunnel[];
+      readonly culprit?: { readonly claim: number; readonly constraint: Constraint };
+    };
+
+export function diagnose(requests: readonly Request[], supply: Supply): Diagnosis {
+  const byRequest = requests.map((options) =>
+    options.map((option) => ({ claim: option.claim, funnel: funnelOf(option, supply) })),
+  );
+  const short = byRequest.filter((options) => options.every(({ funnel }) => shortStage(funnel))).flat();
+  if (short.length > 0) return { kind: 'short', funnels: short };
+
+  const suspects = new Map(
+    requests
+      .flat()
+      .flatMap(({ claim, constraints }) =>
+        constraints.map((constraint) => [constraint, { claim, constraint }]),
+      ),
+  );
+  const culprit = [...suspects.values()].find(
+    ({ constraint }) =>
+      allocate(without(constraint, requests), supply, STEP_LIMIT / 100).kind === 'allocated',
+  );
+  return { kind: 'conflict', funnels: byRequest.flat(), culprit };
+}
+
+function without(constraint: Constraint, requests: readonly Request[]): Request[] {
+  return requests.map((options) =>
+    options.map((option) => ({
+      ...option,
+      constraints: option.constraints.filter((other) => other !== constraint),
+    })),
+  );
+}

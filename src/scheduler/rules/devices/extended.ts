@@ -1,0 +1,115 @@
+/** Extended resources, such as `example.com/gpu: 2`, that a DeviceClass serves on nodes without a device plugin for them. */
+import { EXTENDED_RESOURCE_CLAIM } from '../../../api/claims.js';
+import { uuidFrom } from '../../../api/digest.js';
+import { KINDS } from '../../../api/generated/kinds.js';
+import type { DeviceClass, Node, Pod, ResourceClaim } from '../../../api/generated/types.js';
+import { compareText, entry } from '../../../api/objects.js';
+import { wholeUnits } from '../../../api/quantity.js';
+import type { Cluster, Grouping } from '../../../cluster/cluster.js';
+import { demandOf } from '../../../cluster/demand.js';
+import type { ExtendedUse } from '../../reasons/devices.js';
+
+/** How much of `generateName` the API server keeps. */
+const GENERATED_PREFIX = 58;
+const IMPLICIT_PREFIX = 'deviceclass.resource.kubernetes.io/';
+
+const classesByResource: Grouping<'DeviceClass'> = {
+  kind: 'DeviceClass',
+  keys: ({ metadata, spec }) => [
+    IMPLICIT_PREFIX + metadata.name,
+    ...(spec.extendedResourceName ? [spec.extendedResourceName] : []),
+  ],
+};
+
+/** Of several classes with one resource name the newest wins, and then the first by name. */
+export function classServing(resource: string, cluster: Cluster): DeviceClass | undefined {
+  if (!resource.includes('/')) return undefined;
+  const classes = cluster.lookup(classesByResource, resource);
+  if (classes.size === 0) return undefined;
+  return [...classes].sort(
+    ({ metadata: a }, { metadata: b }) =>
+      compareText(b.creationTimestamp ?? '', a.creationTimestamp ?? '') || compareText(a.name, b.name),
+  )[0];
+}
+
+/** Any allocatable entry, even 0, leaves the resource to the device plugin. */
+export function hasDevicePlugin(node: Node, resource: string): boolean {
+  return entry(node.status?.allocatable, resource) !== undefined;
+}
+
+/** Each node's allocatable amount, without limit where the class serves the resource. Undefined if no class does. */
+export function allocatableBesideClass(resource: string, cluster: Cluster): Float64Array | undefined {
+  if (!classServing(resource, cluster)) return undefined;
+  const { nodes } = cluster;
+  return nodes.derived(`allocatable beside class ${resource}`, () => {
+    const amounts = nodes.allocatable(resource).slice();
+    for (const node of nodes.all) if (!hasDevicePlugin(nodes.at(node), resource)) amounts[node] = Infinity;
+    return amounts;
+  });
+}
+
+export interface ExtendedRequest extends ExtendedUse {
+  readonly deviceClassName: string;
+  readonly count: number;
+}
+
+/** One for each container and resource that a class serves. Init containers get devices of their own. */
+export function extendedRequestsOf(pod: Pod, cluster: Cluster): ExtendedRequest[] {
+  const resources = [...demandOf(pod).requests.keys()];
+  if (!resources.some((resource) => classServing(resource, cluster))) return [];
+  const containers = (['initContainers', 'containers'] as const).flatMap((list) =>
+    (pod.spec[list] ?? []).map((container, index) => ({
+      container,
+      path: [list, index, 'resources', 'limits'],
+    })),
+  );
+  return containers.flatMap(({ container, path }, containerIndex) =>
+    Object.entries(container.resources?.requests ?? {})
+      .sort(([a], [b]) => compareText(a, b))
+      .flatMap(([resourceName, quantity], resourceIndex) => {
+        const deviceClassName = classServing(resourceName, cluster)?.metadata.name;
+        const count = wholeUnits(quantity);
+        if (!deviceClassName || count === 0) return [];
+        const requestName = `container-${containerIndex}-request-${resourceIndex}`;
+        return {
+          containerName: container.name,
+          resourceName,
+          requestName,
+          deviceClassName,
+          count,
+          path: [...path, resourceName],
+        };
+      }),
+  );
+}
+
+/** The claim that the scheduler makes for these requests. It goes when the pod does. */
+export function extendedClaim(pod: Pod, requests: readonly ExtendedRequest[]): ResourceClaim {
+  const { name, namespace, uid = '' } = pod.metadata;
+  const generateName = `${name}-extended-resources-`;
+  const claimUid = uuidFrom(`${namespace} ${generateName} ${uid}`);
+  return {
+    apiVersion: KINDS.ResourceClaim.apiVersion,
+    kind: 'ResourceClaim',
+    metadata: {
+      name: generateName.slice(0, GENERATED_PREFIX) + claimUid.slice(0, 5),
+      generateName,
+      namespace,
+      uid: claimUid,
+      annotations: { [EXTENDED_RESOURCE_CLAIM]: 'true' },
+      ownerReferences: [
+        { apiVersion: 'v1', kind: 'Pod', name, uid, controller: true, blockOwnerDeletion: true },
+      ],
+    },
+    spec: {
+      devices: {
+        requests: requests
+          .toSorted((a, b) => compareText(a.requestName, b.requestName))
+          .map(({ requestName, deviceClassName, count }) => ({
+            name: requestName,
+            exactly: { deviceClassName, allocationMode: 'ExactCount', count },
+          })),
+      },
+    },
+  };
+}

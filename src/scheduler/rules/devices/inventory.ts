@@ -1,0 +1,186 @@
+/** The cluster's devices: which each node reaches, who holds them, and their taints. */
+import type { DeviceClass, DeviceTaint, ResourceClaim, ResourceSlice } from '../../../api/generated/types.js';
+import { byName } from '../../../api/objects.js';
+import type { Change, Cluster, Followers, Index } from '../../../cluster/cluster.js';
+import { ensure, Multimap } from '../../../cluster/multimap.js';
+import type { NodeIndex } from '../../../cluster/nodes.js';
+import type { Supply } from './offers.js';
+import { deviceId, gatherPools, type PoolDevice, partFor, poolId, readSlices, type Slice } from './pools.js';
+import type { Holding } from './stock.js';
+import { ruleTaints } from './taint-rules.js';
+
+/** Nodes that reach the same devices share one of these, and so the answers found for it. */
+export interface NodeSupply extends Supply {
+  readonly key: string;
+  readonly nodeNames: Set<string>;
+  /** Grows whenever one of its pools' devices is taken or given back. */
+  version: number;
+}
+
+const NOT_HELD: readonly Holding[] = [];
+/** Where slices that name no one node are filed. */
+const ANY_NODE = '';
+
+export class Inventory implements Index {
+  readonly follows: Followers = {
+    ResourceSlice: (change) => this.#updateSlice(change),
+    ResourceClaim: (change) => this.#updateClaim(change),
+    Node: ({ before }) => before && this.#forget(before.metadata.name),
+    DeviceClass: () => this.#updateRules(),
+    DeviceTaintRule: () => this.#updateRules(),
+  };
+  readonly #cluster: Cluster;
+  readonly #slicesByPool = new Multimap<string, ResourceSlice>();
+  readonly #slicesByNode = new Multimap<string, ResourceSlice>();
+  readonly #holdings = new Map<string, readonly Holding[]>();
+  // The rest is worked out on demand, and dropped when what it came from changes.
+  readonly #read = new Map<string, ReadonlyMap<ResourceSlice, Slice>>();
+  readonly #supplies = new Map<string, NodeSupply>();
+  readonly #supplyByNode = new Map<string, NodeSupply>();
+  readonly #suppliesByPool = new Multimap<string, NodeSupply>();
+  #taints = new WeakMap<PoolDevice, readonly DeviceTaint[]>();
+  #rulesVersion = 0;
+
+  constructor(cluster: Cluster) {
+    this.#cluster = cluster;
+  }
+
+  /** Grows whenever a DeviceClass or a DeviceTaintRule changes. */
+  get rulesVersion(): number {
+    return this.#rulesVersion;
+  }
+
+  readonly classNamed = (name: string): DeviceClass | undefined =>
+    this.#cluster.get('DeviceClass', undefined, name);
+
+  readonly holdingsOf = (id: string): readonly Holding[] => this.#holdings.get(id) ?? NOT_HELD;
+
+  /** The device's own taints and those that rules give it. */
+  readonly taintsOf = (device: PoolDevice): readonly DeviceTaint[] => {
+    let taints = this.#taints.get(device);
+    if (!taints) {
+      const rules = this.#cluster
+        .list('DeviceTaintRule')
+        .filter((rule) => ruleTaints(rule, device, this.classNamed));
+      taints = [...(device.spec.taints ?? []), ...rules.sort(byName).map(({ spec }) => spec.taint)];
+      this.#taints.set(device, taints);
+    }
+    return taints;
+  };
+
+  /** The devices of a pool's newest generation, on all nodes. */
+  devicesOf(pool: string): readonly PoolDevice[] {
+    return this.#slicesByPool.get(pool).size > 0
+      ? (gatherPools([...this.#slicesOf(pool).values()])[0]?.devices ?? [])
+      : [];
+  }
+
+  supplyOf(node: NodeIndex): NodeSupply {
+    const name = this.#cluster.nodes.name(node);
+    return this.#supplyByNode.get(name) ?? this.#gather(node, name);
+  }
+
+  #gather(node: NodeIndex, name: string): NodeSupply {
+    const slices = [...this.#slicesByNode.get(name), ...this.#slicesByNode.get(ANY_NODE)].flatMap(
+      (object) =>
+        partFor(this.#cluster.nodes.at(node), this.#slicesOf(poolId(object.spec)).get(object)!) ?? [],
+    );
+    const key = slices.map(keyOfPart).join(' ');
+    const supply = ensure(this.#supplies, key, () => {
+      const { holdingsOf, taintsOf } = this;
+      const made = {
+        key,
+        pools: gatherPools(slices),
+        holdingsOf,
+        taintsOf,
+        nodeNames: new Set<string>(),
+        version: 0,
+      };
+      for (const { id } of made.pools) this.#suppliesByPool.add(id, made);
+      return made;
+    });
+    supply.nodeNames.add(name);
+    this.#supplyByNode.set(name, supply);
+    return supply;
+  }
+
+  #slicesOf(pool: string): ReadonlyMap<ResourceSlice, Slice> {
+    return ensure(
+      this.#read,
+      pool,
+      () => new Map(readSlices([...this.#slicesByPool.get(pool)]).map((slice) => [slice.object, slice])),
+    );
+  }
+
+  #forget(nodeName: string): void {
+    const supply = this.#supplyByNode.get(nodeName);
+    if (!supply) return;
+    this.#supplyByNode.delete(nodeName);
+    this.#touch(nodeName);
+    supply.nodeNames.delete(nodeName);
+    if (supply.nodeNames.size > 0) return;
+    this.#supplies.delete(supply.key);
+    for (const { id } of supply.pools) this.#suppliesByPool.delete(id, supply);
+  }
+
+  #touch(nodeName: string): void {
+    const node = this.#cluster.nodes.indexOf(nodeName);
+    if (node !== undefined) this.#cluster.usage.touch(node);
+  }
+
+  #updateSlice({ before, after }: Change<ResourceSlice>): void {
+    if (before) this.#fileSlice(before, 'delete');
+    if (after) this.#fileSlice(after, 'add');
+  }
+
+  #fileSlice(slice: ResourceSlice, action: 'add' | 'delete'): void {
+    const pool = poolId(slice.spec);
+    const { nodeName } = slice.spec;
+    this.#slicesByPool[action](pool, slice);
+    this.#slicesByNode[action](nodeName || ANY_NODE, slice);
+    this.#read.delete(pool);
+    const affected = nodeName
+      ? [nodeName, ...[...this.#suppliesByPool.get(pool)].flatMap(({ nodeNames }) => [...nodeNames])]
+      : [...this.#supplyByNode.keys()];
+    for (const name of affected) this.#forget(name);
+  }
+
+  #updateClaim({ before, after }: Change<ResourceClaim>): void {
+    const pools = new Set<string>();
+    for (const { result } of holdingsIn(before)) {
+      const id = deviceId(result);
+      const others = this.holdingsOf(id).filter(({ claim }) => claim !== before);
+      if (others.length > 0) this.#holdings.set(id, others);
+      else this.#holdings.delete(id);
+      pools.add(`${result.driver}/${result.pool}`);
+    }
+    for (const holding of holdingsIn(after)) {
+      const id = deviceId(holding.result);
+      this.#holdings.set(id, [...this.holdingsOf(id), holding]);
+      pools.add(`${holding.result.driver}/${holding.result.pool}`);
+    }
+    for (const pool of pools) {
+      for (const supply of this.#suppliesByPool.get(pool)) {
+        supply.version++;
+        for (const name of supply.nodeNames) this.#touch(name);
+      }
+    }
+  }
+
+  #updateRules(): void {
+    this.#taints = new WeakMap();
+    this.#rulesVersion++;
+  }
+}
+
+function keyOfPart({ object, devices }: Slice): string {
+  const { name } = object.metadata;
+  return object.spec.perDeviceNodeSelection ? `${name}:${devices.map(({ spec }) => spec.name).join()}` : name;
+}
+
+function holdingsIn(claim: ResourceClaim | undefined): readonly Holding[] {
+  const results = claim?.status?.allocation?.devices?.results;
+  return results
+    ? results.filter(({ adminAccess }) => !adminAccess).map((result) => ({ claim, result }))
+    : NOT_HELD;
+}

@@ -1,0 +1,118 @@
+/** The claims that must be allocated for a pod: its own, and one for the extended resources that a node has no plugin for. */
+import { CLAIM_FINALIZER, reservedFor } from '../../../api/claims.js';
+import { uuidFrom } from '../../../api/digest.js';
+import type { Pod, ResourceClaim } from '../../../api/generated/types.js';
+import type { Cluster } from '../../../cluster/cluster.js';
+import type { Column } from '../../../cluster/column.js';
+import { ensure } from '../../../cluster/multimap.js';
+import type { NodeIndex } from '../../../cluster/nodes.js';
+import type { Candidates } from '../../candidates.js';
+import type { DeviceReason } from '../../reasons/devices.js';
+import type { Reservation } from '../../rule.js';
+import { allocationOf } from './allocation.js';
+import type { Outcome } from './allocator.js';
+import type { PodClaim } from './claims.js';
+import { type ExtendedRequest, extendedClaim, hasDevicePlugin } from './extended.js';
+import { type Problem, Problems } from './problems.js';
+import { faultReason, refusalReasons } from './refusals.js';
+
+/** What must be allocated on nodes with the same device plugins. */
+interface Variant {
+  readonly claims: readonly PodClaim[];
+  readonly problem: Problem;
+}
+
+export class PendingClaims {
+  readonly #pod: Pod;
+  readonly #cluster: Cluster;
+  readonly #own: Variant;
+  readonly #extended: readonly ExtendedRequest[];
+  readonly #variants = new Map<string, Variant>();
+
+  /** Every class that the claims name must exist. */
+  constructor(pod: Pod, cluster: Cluster, claims: readonly PodClaim[], extended: readonly ExtendedRequest[]) {
+    this.#pod = pod;
+    this.#cluster = cluster;
+    this.#extended = extended;
+    this.#own = this.#variantOf(claims);
+  }
+
+  filter(candidates: Candidates): void {
+    const { problem, claims } = this.#own;
+    if (claims.length + this.#extended.length === 0) return;
+    const key =
+      problem.id +
+      this.#extended
+        .map(({ requestName, resourceName, count }) => ` ${requestName} ${resourceName} ${count}`)
+        .join('');
+    const where = (kind: Outcome['kind']): Column =>
+      this.#cluster.usage.column(`devices ${kind} ${key}`, (node) =>
+        Number(this.#on(node).problem.outcomeOn(node).kind === kind),
+      );
+    const failed = where('failed');
+    if (failed.nonZero > 0 && candidates.remaining.some((node) => failed.values[node])) candidates.abort();
+    else candidates.keepWhere(where('allocated'));
+  }
+
+  explain(node: NodeIndex): DeviceReason[] {
+    const { problem, claims } = this.#on(node);
+    const outcome = problem.outcomeOn(node);
+    switch (outcome.kind) {
+      case 'allocated':
+        return [];
+      case 'undecided':
+        return [{ kind: 'allocation-undecided' }];
+      case 'failed':
+        return [faultReason(outcome.fault, claims)];
+      case 'refused':
+        return refusalReasons(problem.diagnosisOn(node), claims);
+    }
+  }
+
+  reserve(node: NodeIndex): Reservation[] {
+    const { problem, claims } = this.#on(node);
+    const outcome = problem.outcomeOn(node);
+    const picks = outcome.kind === 'allocated' ? outcome.picks : [];
+    return claims.map(({ claim, source }, index): Reservation => {
+      let shares = 0;
+      const newShareId = (): string => uuidFrom(`${claim.metadata.uid} ${claim.metadata.name} ${shares++}`);
+      const own = picks.filter(({ option }) => option.claim === index);
+      const allocation = allocationOf(claim.spec, own, this.#cluster.nodes.name(node), newShareId);
+      const finalizers = [...new Set(claim.metadata.finalizers).add(CLAIM_FINALIZER)];
+      const allocated: ResourceClaim = {
+        ...claim,
+        metadata: { ...claim.metadata, finalizers },
+        status: { allocation },
+      };
+      const object = reservedFor(allocated, this.#pod);
+      if (source.kind === 'object') return { kind: 'reserve-claim', object };
+      const requestMappings = source.requests.map(({ containerName, resourceName, requestName }) => ({
+        containerName,
+        resourceName,
+        requestName,
+      }));
+      return {
+        kind: 'create-claim',
+        object,
+        status: { resourceClaimName: claim.metadata.name, requestMappings },
+      };
+    });
+  }
+
+  #variantOf(claims: readonly PodClaim[]): Variant {
+    return { claims, problem: this.#cluster.index(Problems).of(claims.map(({ claim }) => claim.spec)) };
+  }
+
+  #on(node: NodeIndex): Variant {
+    const requests = this.#extended.filter(
+      ({ resourceName }) => !hasDevicePlugin(this.#cluster.nodes.at(node), resourceName),
+    );
+    if (requests.length === 0) return this.#own;
+    return ensure(this.#variants, requests.map(({ requestName }) => requestName).join(), () =>
+      this.#variantOf([
+        ...this.#own.claims,
+        { claim: extendedClaim(this.#pod, requests), source: { kind: 'extended', requests } },
+      ]),
+    );
+  }
+}
