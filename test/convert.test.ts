@@ -57,6 +57,12 @@ describe('berth convert', () => {
     );
   });
 
+  it('says when a number may have been rounded', async () => {
+    expect((await convert(`${WIDGET}id: 9007199254740993`)).stderr).toContain(
+      '<stdin>:6: widget/w: id is past 2^53',
+    );
+  });
+
   it('takes a list from protobuf to YAML and back, byte for byte', async () => {
     const bytes = readFileSync(`${FIXTURES}/volumeattachment-list.pb`);
     const { stdout } = await convert(bytes);
@@ -85,6 +91,11 @@ describe('berth convert', () => {
     [CLAIM, ['--to', 'resource.k8s.io/v2'], "can't convert ResourceClaim from resource.k8s.io/v1alpha3 to"],
     [WIDGET, ['-o', 'protobuf'], 'but not for Widget in example.com/v1'],
     [`${WIDGET}---\n${CLAIM}`, ['-o', 'protobuf'], 'one object, or a list of one kind'],
+    [
+      CLAIM.replace('requests', 'reqests'),
+      [],
+      '<stdin>:7: resourceclaim/gpu: spec.devices.reqests is not a field',
+    ],
     [WIDGET, ['-f', '-'], 'can be read only once'],
   ])('refuses %#', async (input, flags, message) => {
     expect(await convert(input, ...flags)).toEqual({

@@ -2,141 +2,128 @@
 import type { Document } from './documents.js';
 import { BerthError } from './error.js';
 import type { Fields } from './field-patterns.js';
-import { locate } from './locate.js';
 import type { Manifest } from './manifest.js';
-import { displayName, formatPath, groupOf, type KubeObject, refTo } from './objects.js';
+import { decode } from './model/decode.js';
+import { refuseMistake } from './model/surprises.js';
+import { type FieldPath, formatPath, groupOf, type KubeObject } from './objects.js';
 import { encodeProtobuf } from './protobuf/encode.js';
 import { unknownFieldsIn } from './protobuf/layout.js';
+import { placeOf, refusing, shapeOfObject } from './reading.js';
 import { isList, unpack } from './unpack.js';
 import { noConversion, schemaOfVersion, toVersion } from './versions.js';
+import { listed } from './words.js';
 import { formatYaml } from './yaml.js';
 
-export type Format = 'yaml' | 'json' | 'protobuf';
-
 export interface ConvertOptions {
-  readonly output: Format;
+  readonly output: 'yaml' | 'json' | 'protobuf';
   /** The version for the objects of its API group. Without it, device objects go to v1 and others stay. */
   readonly to?: string;
   readonly discardUnknown?: boolean;
 }
 
 type Warn = (message: string) => void;
-/** An object, or a list of them. */
-type Body = Pick<KubeObject, 'apiVersion' | 'kind'>;
+type List = Fields & Pick<KubeObject, 'apiVersion' | 'kind'>;
 
 const DEVICES_V1 = 'resource.k8s.io/v1';
 
-function describe({ object, origin }: Manifest): string {
-  const name = object.metadata.name ? displayName(refTo(object)) : object.kind;
-  return origin ? `${locate(origin, [])}: ${name}` : name;
+/** Checks types and spelling only: what is written out stays as its author spelled it. */
+function checkFields(manifest: Manifest): void {
+  const refuse = refusing(manifest);
+  decode(manifest.object, shapeOfObject(manifest.object), {
+    refuse,
+    notice: (path, surprise) => refuseMistake(path, surprise, refuse),
+  });
+}
+
+/** Whole numbers that may have lost digits on the way in. */
+function roundedNumbers(value: unknown, path: FieldPath = []): FieldPath[] {
+  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER ? [path] : [];
+  if (typeof value !== 'object' || value === null) return [];
+  const children = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
+  return children.flatMap(([key, child]) => roundedNumbers(child, [...path, key]));
 }
 
 function convertObject(manifest: Manifest, to: string | undefined, warn: Warn): KubeObject {
   const { object } = manifest;
+  const say = (news: string): void => warn(`${placeOf(manifest, [])} ${news}`);
+  if (schemaOfVersion(object)) checkFields(manifest);
+  for (const path of roundedNumbers(object))
+    warn(`${placeOf(manifest, path)} is past 2^53 and may be rounded`);
   const apiVersion = to ?? DEVICES_V1;
   if (groupOf(object.apiVersion) !== groupOf(apiVersion)) return object;
   // A kind that never had the target version, such as DeviceTaintRule, travels with the others.
   if (!schemaOfVersion({ ...object, apiVersion }) || !schemaOfVersion(object)) {
-    if (to && to !== object.apiVersion) {
-      warn(`${describe(manifest)} stays in ${object.apiVersion}: Berth knows no conversion to ${to}`);
-    }
+    if (to && to !== object.apiVersion)
+      say(`stays in ${object.apiVersion}: Berth knows no conversion to ${to}`);
     return object;
   }
   const converted = toVersion(object, apiVersion);
   if (converted.lost.length === 0) return converted.object;
-  const fields = converted.lost.map(formatPath).join(', ');
+  const fields = listed(converted.lost.map(formatPath), Infinity);
   if (to) {
-    warn(`${describe(manifest)} loses ${fields}, which ${to} can't hold`);
+    say(`loses ${fields}, which ${to} can't hold`);
     return converted.object;
   }
-  warn(
-    `${describe(manifest)} stays in ${object.apiVersion}, as v1 can't hold ${fields}. ` +
-      `--to ${DEVICES_V1} converts it anyway`,
-  );
+  say(`stays in ${object.apiVersion}, as v1 can't hold ${fields}. --to ${DEVICES_V1} converts it anyway`);
   return object;
 }
 
-const plainList = (items: readonly KubeObject[]): Body & Fields => ({
-  apiVersion: 'v1',
-  kind: 'List',
-  items,
-});
+function plainList(items: readonly KubeObject[], list: Fields = {}): List {
+  return { apiVersion: 'v1', kind: 'List', ...list, items };
+}
 
 /** A list such as `StorageClassList`, if the items are all of one type. */
-function typedList(items: readonly KubeObject[], list: Fields = {}): (Body & Fields) | undefined {
+function typedList(items: readonly KubeObject[], list: Fields): List | undefined {
   const [first] = items;
-  if (
-    !first ||
-    items.some(({ apiVersion, kind }) => apiVersion !== first.apiVersion || kind !== first.kind)
-  ) {
+  if (!first || items.some((item) => item.apiVersion !== first.apiVersion || item.kind !== first.kind))
     return undefined;
-  }
   const bare = items.map(({ apiVersion: _version, kind: _kind, ...item }) => item);
   return { ...list, apiVersion: first.apiVersion, kind: `${first.kind}List`, items: bare };
 }
 
 /** A document keeps its form: one object stays one object, and a list a list. */
-function repack({ value }: Document, items: readonly KubeObject[]): Body {
+function repack({ value }: Document, items: readonly KubeObject[]): KubeObject | List {
   if (!isList(value)) return Array.isArray(value) || !items[0] ? plainList(items) : items[0];
-  const { apiVersion = 'v1', kind = 'List' } = value;
-  if (kind === 'List' || items.length === 0) {
-    const list = { ...value, apiVersion: String(apiVersion), kind: String(kind), items };
-    return list;
-  }
+  if (value.kind === 'List' || items.length === 0) return plainList(items, value);
   return typedList(items, value) ?? plainList(items);
 }
 
-function toProtobuf(
-  body: Body,
-  items: readonly KubeObject[],
-  discardUnknown: boolean,
-  warn: Warn,
-): Uint8Array {
-  const whole = body.kind === 'List' ? typedList(items, { ...body }) : body;
-  if (!whole) {
-    throw new BerthError('usage', 'a protobuf body holds one object, or a list of one kind and version');
-  }
-  return encodeProtobuf(whole, {
-    discardUnknown,
-    onLost: (path) => warn(`${whole.kind} loses ${formatPath(path)}, which protobuf can't hold`),
-  });
-}
-
-function checkTarget(to: string, manifests: readonly Manifest[]): void {
+function checkTarget(to: string | undefined, manifests: readonly Manifest[]): void {
+  const [first] = manifests;
+  if (!to || !first) return;
   const reaches = ({ object }: Manifest): boolean =>
     object.apiVersion === to || schemaOfVersion({ ...object, apiVersion: to }) !== undefined;
-  const [first] = manifests;
-  if (!first || manifests.some(reaches)) return;
-  throw noConversion(first.object, to);
+  if (!manifests.some(reaches)) throw noConversion(first.object, to);
 }
 
+function nameUnknownFields({ value, origin }: Document, warn: Warn): void {
+  for (const { message, number } of unknownFieldsIn(value)) {
+    warn(
+      `${origin.file}: ${message} loses its unknown protobuf field ${number}, which only protobuf can hold`,
+    );
+  }
+}
+
+/** YAML has a document for each that came in. JSON and protobuf hold one, so several become a list. */
 export function convert(
   documents: readonly Document[],
   options: ConvertOptions,
   warn: Warn,
 ): string | Uint8Array {
-  const { output, to, discardUnknown = false } = options;
-  const unpacked = documents.map((document) => ({ document, manifests: unpack(document) }));
-  if (to)
-    checkTarget(
-      to,
-      unpacked.flatMap(({ manifests }) => manifests),
-    );
-  const converted = unpacked.map(({ document, manifests }) => {
-    const items = manifests.map((manifest) => convertObject(manifest, to, warn));
-    return { items, body: repack(document, items) };
-  });
-  const items = converted.flatMap((each) => each.items);
-  const single = converted.length === 1 && converted[0] ? converted[0].body : plainList(items);
-  if (output === 'protobuf') return toProtobuf(single, items, discardUnknown, warn);
-  for (const { value, origin } of discardUnknown ? [] : documents) {
-    for (const { message, number } of unknownFieldsIn(value)) {
-      warn(
-        `${origin.file}: ${message} loses its unknown protobuf field ${number}, which has no name to go by`,
-      );
-    }
+  const { output, to, discardUnknown } = options;
+  const manifests = documents.map(unpack);
+  checkTarget(to, manifests.flat());
+  const objects = manifests.map((each) => each.map((manifest) => convertObject(manifest, to, warn)));
+  const bodies = documents.map((document, index) => repack(document, objects[index] ?? []));
+  const single = bodies.length === 1 && bodies[0] ? bodies[0] : plainList(objects.flat());
+  if (output !== 'protobuf') {
+    if (!discardUnknown) for (const document of documents) nameUnknownFields(document, warn);
+    return output === 'yaml' ? formatYaml(bodies) : `${JSON.stringify(single, null, 2)}\n`;
   }
-  return output === 'yaml'
-    ? formatYaml(converted.map(({ body }) => body))
-    : `${JSON.stringify(single, null, 2)}\n`;
+  const typed = single.kind === 'List' ? typedList(objects.flat(), { ...single }) : single;
+  if (!typed)
+    throw new BerthError('usage', 'a protobuf body holds one object, or a list of one kind and version');
+  const onLost = (path: FieldPath): void =>
+    warn(`${typed.kind} loses ${formatPath(path)}, which protobuf can't hold`);
+  return encodeProtobuf(typed, { discardUnknown, onLost });
 }

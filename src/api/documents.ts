@@ -1,9 +1,8 @@
-/** From a YAML or JSON file to its documents, with a message that names the cause where that fails. */
+/** From a YAML or JSON file to its documents, within the limits on size, nesting and aliases. */
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { BerthError } from './error.js';
-import { looksLikeJson, tryParseJson } from './json.js';
-import { formatBytes, INPUT_LIMITS } from './limits.js';
-import { lineAt } from './locate.js';
+import { explainSyntax, tooDeep, tooLarge, tooManyAliases, unrendered } from './file-errors.js';
+import { tryParseJson } from './json.js';
+import { INPUT_LIMITS } from './limits.js';
 import type { Origin } from './manifest.js';
 import { parseYaml, YamlSyntaxError } from './yaml.js';
 
@@ -15,61 +14,6 @@ export interface Document {
 
 /** What `name: {{ .Values.name }}` parses to: a map whose key is a map. */
 const MAP_AS_KEY = '[object Object]';
-const TEMPLATE_ACTION = /^[ \t-]*(?:[^\s#"'{]+:[ \t]+[^\s"'#{]*)?\{\{/m;
-const HELM_EXPRESSION =
-  /\{\{-?\s*(?:(?:if|with|range|toYaml) )?(?:\$?\.(?:Values|Release|Chart)\b|include ")/;
-
-export const UNRENDERED =
-  'this is a template that has not been rendered. Render it first, as in: helm template CHART | berth plan -f -';
-
-function unrendered(text: string, file: string): BerthError {
-  const offset = [TEMPLATE_ACTION, HELM_EXPRESSION].map((sign) => text.search(sign)).find((at) => at >= 0);
-  const place = offset === undefined ? file : `${file}:${lineAt(text, offset)}`;
-  return new BerthError('invalid-input', `${place}: ${UNRENDERED}`);
-}
-
-export function tooLarge(file: string): BerthError {
-  return new BerthError(
-    'limit-exceeded',
-    `${file} is larger than ${formatBytes(INPUT_LIMITS.file)}. Split it, or, for a cluster dump, ` +
-      `use \`kubectl get -o json\` saved as UTF-8, which may be up to ${formatBytes(INPUT_LIMITS.dump)}`,
-  );
-}
-
-const tooDeep = (place: string): BerthError =>
-  new BerthError(
-    'limit-exceeded',
-    `${place}: values are nested more than ${INPUT_LIMITS.nesting} deep, or an alias contains itself`,
-  );
-
-const tooManyAliases = (place: string): BerthError =>
-  new BerthError(
-    'limit-exceeded',
-    `${place}: YAML aliases expand past the limit; write the repeated parts out`,
-  );
-
-function explain({ message, line }: YamlSyntaxError, text: string, file: string): BerthError {
-  const place = `${file}:${line}`;
-  const invalid = (cause: string): BerthError => new BerthError('invalid-input', `${place}: ${cause}`);
-  if (message.includes('maxDepth')) return tooDeep(place);
-  if (message.includes('maxTotalMergeKeys')) return tooManyAliases(place);
-  if (/null byte|non-printable/.test(message)) {
-    return invalid(
-      'this is not text. Berth reads UTF-8, UTF-16 with a byte order mark, and Kubernetes protobuf',
-    );
-  }
-  if (looksLikeJson(text)) {
-    return invalid(
-      message.includes('end of the stream') ? 'the JSON is cut short' : `invalid JSON: ${message}`,
-    );
-  }
-  const nearby = text.split('\n', line).slice(-2).join('\n');
-  if (TEMPLATE_ACTION.test(nearby) || HELM_EXPRESSION.test(text)) return unrendered(text, file);
-  if (message.includes('tab characters') || /^ *\t/m.test(nearby)) {
-    return invalid('YAML is indented with spaces, and this has a tab. Replace the tabs with spaces');
-  }
-  return invalid(`invalid YAML: ${message}`);
-}
 
 /** All that follows walks objects by recursion, so their depth is settled here. */
 export function checkNesting(value: unknown, file: string, depth = 0): void {
@@ -105,7 +49,7 @@ function valuesOf(text: string, file: string): unknown[] {
     checkExpansion(documents, text, file);
     return documents;
   } catch (error) {
-    throw error instanceof YamlSyntaxError ? explain(error, text, file) : error;
+    throw error instanceof YamlSyntaxError ? explainSyntax(error, text, file) : error;
   }
 }
 

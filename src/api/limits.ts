@@ -5,9 +5,11 @@ export const INPUT_LIMITS = {
   /** Bytes of a file that is read in one piece: YAML, protobuf, and all that `-f` names. */
   file: 256 * MIB,
   /** Bytes of a JSON dump, which is read an item at a time. */
-  dump: 4096 * MIB,
+  dump: 2048 * MIB,
   /** Characters of one item in such a dump. An API server stores at most 1.5 MiB. */
   item: 32 * MIB,
+  /** Objects in such a dump. */
+  objects: 2_000_000,
   nesting: 100,
   /** Values and characters that YAML aliases may add to one file. */
   aliasExpansion: 10_000_000,

@@ -1,5 +1,6 @@
 /** Label selectors in the syntax of `kubectl -l`. */
 import { BerthError } from './error.js';
+import { isLabelValue, isQualifiedName } from './name-syntax.js';
 import type { Requirement } from './selectors.js';
 
 const WORD = String.raw`[^\s,()=!<>]`;
@@ -16,13 +17,6 @@ const OPERATORS = new Map([
   ['>', 'Gt'],
   ['<', 'Lt'],
 ]);
-const NAME = /^[a-z\d]([\w.-]{0,61}[a-z\d])?$/i;
-const DOMAIN = /^(?=.{1,253}$)[a-z\d]([a-z\d-]*[a-z\d])?(\.[a-z\d]([a-z\d-]*[a-z\d])?)*$/;
-
-function isLabelKey(key: string): boolean {
-  const slash = key.indexOf('/');
-  return NAME.test(key.slice(slash + 1)) && (slash < 0 || DOMAIN.test(key.slice(0, slash)));
-}
 
 /** Splits at the commas that stand outside parentheses. */
 function termsOf(text: string): string[] {
@@ -48,11 +42,11 @@ export function parseSelector(text: string): Requirement[] {
     if (!groups)
       throw refusal(term, 'one of key, !key, key=value, key!=value, key in (a, b), key notin (a, b)');
     const { absent, key = absent ?? '', sign, value = '', word, set } = groups;
-    if (!isLabelKey(key)) throw refusal(key, 'a label key');
+    if (!isQualifiedName(key)) throw refusal(key, 'a label key');
     const operator = OPERATORS.get(sign ?? word ?? '');
     if (!operator) return { key, operator: absent ? 'DoesNotExist' : 'Exists' };
     const values = [...new Set((set ?? value).split(',').map((each) => each.trim()))];
-    const invalid = values.find((each) => each !== '' && !NAME.test(each));
+    const invalid = values.find((each) => !isLabelValue(each));
     if (invalid !== undefined) throw refusal(invalid, 'a label value');
     if ((sign === '<' || sign === '>') && !/^\d+$/.test(value)) throw refusal(value, 'a whole number');
     return { key, operator, values };

@@ -1,14 +1,12 @@
 /** From a file's documents to its objects: opens lists, and refuses what is no Kubernetes object. */
 import { basename } from 'node:path';
-import { type Document, UNRENDERED } from './documents.js';
+import type { Document } from './documents.js';
 import { BerthError } from './error.js';
 import { type Fields, isFields } from './field-patterns.js';
+import { CHART_FILE, KUSTOMIZATION, UNRENDERED } from './file-errors.js';
 import { locate } from './locate.js';
 import type { Manifest } from './manifest.js';
 import type { FieldPath, KubeObject } from './objects.js';
-
-const KUSTOMIZATION =
-  'a kustomization is a recipe for manifests. Build it first, as in: kubectl kustomize DIR | berth plan -f -';
 
 const isName = (value: unknown): value is string => typeof value === 'string' && value !== '';
 
@@ -16,9 +14,7 @@ const isName = (value: unknown): value is string => typeof value === 'string' &&
 function whyNoObject(fields: Fields, file: string): string {
   const name = basename(file).toLowerCase();
   if (name.startsWith('kustomization')) return KUSTOMIZATION;
-  if (/^(chart|values.*)\.ya?ml$/.test(name)) {
-    return 'this is part of a Helm chart. Render the chart first, as in: helm template CHART | berth plan -f -';
-  }
+  if (/^(chart|values.*)\.ya?ml$/.test(name)) return CHART_FILE;
   const missing = ['apiVersion', 'kind'].filter((field) => !isName(fields[field]));
   return `this is not a Kubernetes object: it has no ${missing.join(' and no ')}`;
 }

@@ -85,5 +85,5 @@ it.each([
 it('refuses a file past the limit', async () => {
   const path = write('huge.yaml', '');
   truncateSync(path, 2 ** 33);
-  await expect(readManifests([path])).rejects.toThrow('huge.yaml is larger than 256 MiB');
+  await expect(readManifests([path])).rejects.toThrow('huge.yaml: the file is larger than 256 MiB');
 });

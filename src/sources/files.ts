@@ -1,7 +1,8 @@
 /** Objects from files, folders and standard input. */
 import { TextDecoder } from '@exodus/bytes/encoding-lite.js';
-import { type Document, parseDocuments, tooLarge } from '../api/documents.js';
+import { type Document, parseDocuments } from '../api/documents.js';
 import { BerthError } from '../api/error.js';
+import { pastLimit, tooLarge } from '../api/file-errors.js';
 import { formatBytes, INPUT_LIMITS } from '../api/limits.js';
 import type { Manifest } from '../api/manifest.js';
 import type { KubeObject } from '../api/objects.js';
@@ -16,66 +17,68 @@ export interface ReadOptions {
   readonly recursive?: boolean;
 }
 
-/** JSON past this size is read an item at a time, which takes less memory but forgets line numbers. */
+type Emit = (document: Document) => void;
+
+/** A JSON dump past this size is read an item at a time, which takes less memory but forgets line numbers. */
 const STREAMED_FROM = 16 * 2 ** 20;
 
-const opensJsonObject = (bytes: Buffer): boolean => /^\s*\{\s*"/.test(bytes.toString('utf8', 0, 4096));
+const sizeOf = (chunks: readonly Buffer[]): number => chunks.reduce((size, { length }) => size + length, 0);
+const opensJsonObject = (chunks: readonly Buffer[]): boolean =>
+  /^\s*\{\s*"/.test(Buffer.concat(chunks, 4096).toString());
+const nothingIn = (paths: readonly string[]): string => `found no objects in ${paths.map(nameOf).join(', ')}`;
 
-/** Reads until the input ends or passes `limit` bytes. */
-async function gather(chunks: AsyncIterator<Buffer>, limit: number, start: Buffer[] = []): Promise<Buffer> {
+/** Reads on until the input ends or has passed `limit` bytes. */
+async function gather(
+  chunks: AsyncIterator<Buffer>,
+  limit: number,
+  start: readonly Buffer[] = [],
+): Promise<Buffer[]> {
   const gathered = [...start];
-  for (let size = 0; size <= limit; ) {
+  for (let size = sizeOf(start); size <= limit; ) {
     const { done, value } = await chunks.next();
     if (done) break;
     gathered.push(value);
     size += value.length;
   }
-  return Buffer.concat(gathered);
+  return gathered;
 }
 
-async function streamJson(
-  start: Buffer,
-  rest: AsyncIterable<Buffer>,
+async function readWhole(
+  chunks: AsyncGenerator<Buffer>,
   file: string,
-  emit: (document: Document) => void,
-): Promise<void> {
-  const [decoder, reader] = [new TextDecoder(), new JsonDumpReader(file, emit)];
-  let size = start.length;
-  reader.write(decoder.decode(start, { stream: true }));
-  for await (const chunk of rest) {
-    size += chunk.length;
-    if (size > INPUT_LIMITS.dump) {
-      throw new BerthError('limit-exceeded', `${file} is larger than ${formatBytes(INPUT_LIMITS.dump)}`);
-    }
-    reader.write(decoder.decode(chunk, { stream: true }));
-  }
-  reader.end();
+  start?: readonly Buffer[],
+): Promise<Document[]> {
+  const gathered = await gather(chunks, INPUT_LIMITS.file, start);
+  await chunks.return(undefined);
+  if (sizeOf(gathered) > INPUT_LIMITS.file) throw tooLarge(file);
+  const bytes = Buffer.concat(gathered);
+  if (!isProtobuf(bytes, file)) return parseDocuments(bytes, file);
+  const { protobufDocument } = await import('../api/protobuf/decode.js');
+  return [protobufDocument(bytes, file)];
 }
 
-async function readFile(path: string, emit: (document: Document) => void): Promise<void> {
+async function readDump(path: string, emit: Emit): Promise<void> {
   const [file, chunks] = [nameOf(path), chunksOf(path)];
+  const start = await gather(chunks, STREAMED_FROM);
+  if (sizeOf(start) <= STREAMED_FROM || !opensJsonObject(start)) {
+    for (const document of await readWhole(chunks, file, start)) emit(document);
+    return;
+  }
+  const [decoder, reader] = [new TextDecoder(), new JsonDumpReader(file, emit)];
+  let size = 0;
+  const write = (chunk: Buffer): void => {
+    size += chunk.length;
+    if (size > INPUT_LIMITS.dump)
+      throw pastLimit(file, `the dump is larger than ${formatBytes(INPUT_LIMITS.dump)}`);
+    reader.write(decoder.decode(chunk, { stream: true }));
+  };
   try {
-    let bytes = await gather(chunks, STREAMED_FROM);
-    if (bytes.length > STREAMED_FROM) {
-      if (opensJsonObject(bytes)) return await streamJson(bytes, chunks, file, emit);
-      bytes = await gather(chunks, INPUT_LIMITS.file - bytes.length, [bytes]);
-      if (bytes.length > INPUT_LIMITS.file) throw tooLarge(file);
-    }
-    if (isProtobuf(bytes, file)) {
-      const { protobufDocument } = await import('../api/protobuf/decode.js');
-      emit(protobufDocument(bytes, file));
-    } else for (const document of parseDocuments(bytes, file)) emit(document);
+    for (const chunk of start) write(chunk);
+    for await (const chunk of chunks) write(chunk);
+    reader.end();
   } finally {
     await chunks.return(undefined);
   }
-}
-
-async function readAll(
-  paths: readonly string[],
-  recursive: boolean,
-  emit: (document: Document) => void,
-): Promise<void> {
-  for (const path of paths) for (const file of await filesAt(path, recursive)) await readFile(file, emit);
 }
 
 /** The documents that `-f` names, in order, with their lists unopened. */
@@ -83,12 +86,14 @@ export async function readDocuments(
   paths: readonly string[],
   { recursive = false }: ReadOptions = {},
 ): Promise<Document[]> {
-  const documents: Document[] = [];
-  await readAll(paths, recursive, (document) => documents.push(document));
-  // When the first command of `helm template | berth plan -f -` fails, the plan must not pass.
-  if (paths.length > 0 && documents.length === 0) {
-    throw new BerthError('invalid-input', `found no objects in ${paths.map(nameOf).join(', ')}`);
+  const files: Document[][] = [];
+  for (const path of paths) {
+    for (const file of await filesAt(path, recursive))
+      files.push(await readWhole(chunksOf(file), nameOf(file)));
   }
+  const documents = files.flat();
+  // When the first command of `helm template | berth plan -f -` fails, the plan must not pass.
+  if (paths.length > 0 && documents.length === 0) throw new BerthError('invalid-input', nothingIn(paths));
   return documents;
 }
 
@@ -97,15 +102,19 @@ export async function readManifests(paths: readonly string[], options?: ReadOpti
   return (await readDocuments(paths, options)).flatMap(unpack);
 }
 
-/** The objects that `--cluster` names, as an API server would hold them. */
+/** The objects that `--cluster` names, as an API server would hold them. Each warning is given once. */
 export async function readClusterFiles(
   paths: readonly string[],
   warn: (message: string) => void,
 ): Promise<KubeObject[]> {
   const objects: KubeObject[] = [];
-  await readAll(paths, true, (document) => {
-    for (const manifest of unpack(document)) objects.push(toStored(manifest, warn));
-  });
-  if (objects.length === 0) warn(`found no objects in ${paths.map(nameOf).join(', ')}`);
+  const warnings = new Set<string>();
+  const collect = (warning: string): void => void warnings.add(warning);
+  const store: Emit = (document) => {
+    for (const manifest of unpack(document)) objects.push(toStored(manifest, collect));
+  };
+  for (const path of paths) for (const file of await filesAt(path, true)) await readDump(file, store);
+  if (objects.length === 0) collect(nothingIn(paths));
+  for (const warning of warnings) warn(warning);
   return objects;
 }

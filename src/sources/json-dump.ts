@@ -2,6 +2,7 @@
 import { checkNesting, type Document } from '../api/documents.js';
 import { BerthError } from '../api/error.js';
 import { isFields } from '../api/field-patterns.js';
+import { pastLimit } from '../api/file-errors.js';
 import { BracketScanner } from '../api/json.js';
 import { formatBytes, INPUT_LIMITS } from '../api/limits.js';
 import { type FieldPath, formatPath } from '../api/objects.js';
@@ -21,6 +22,7 @@ export class JsonDumpReader {
   /** The current document up to its `"items": [`. */
   #head = '';
   #document = 0;
+  #parsed = 0;
   /** The index of the next item, while inside `items`. */
   #item: number | undefined;
   /** Items of a typed list, which wait for its `kind`: that may come after them. */
@@ -41,8 +43,7 @@ export class JsonDumpReader {
       else this.#item = undefined;
     }
     if (this.#text.length > INPUT_LIMITS.item) {
-      const limit = formatBytes(INPUT_LIMITS.item);
-      throw new BerthError('limit-exceeded', `${this.#place()}: one object is larger than ${limit}`);
+      throw pastLimit(this.#place(), `one object is larger than ${formatBytes(INPUT_LIMITS.item)}`);
     }
   }
 
@@ -84,6 +85,8 @@ export class JsonDumpReader {
   }
 
   #parse(text: string, path: FieldPath): Document {
+    if (++this.#parsed > INPUT_LIMITS.objects)
+      throw pastLimit(this.#file, `the dump has more than ${INPUT_LIMITS.objects} objects`);
     let value: unknown;
     try {
       value = JSON.parse(text);

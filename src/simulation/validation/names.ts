@@ -1,23 +1,13 @@
 /** The syntax of names, labels and selectors. */
 import type { LabelSelector, NodeSelectorTerm, ObjectMeta } from '../../api/generated/types.js';
+import { DNS_LABEL, isLabelValue, isQualifiedName, isSubdomain } from '../../api/name-syntax.js';
 import { describe } from '../../api/model/decode.js';
 import type { Requirement } from '../../api/selectors.js';
 import type { Place } from './place.js';
 
 export type NameCheck = (text: string, place: Place) => void;
 
-const LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
-const WORD = /^[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?$/;
 const ENDS = 'beginning and ending with a letter or digit';
-
-const isSubdomain = (text: string): boolean =>
-  text.length <= 253 && text.split('.').every((part) => LABEL.test(part));
-const isWord = (text: string): boolean => text.length <= 63 && WORD.test(text);
-
-function isQualified(text: string): boolean {
-  const slash = text.indexOf('/');
-  return isWord(text.slice(slash + 1)) && (slash < 0 || isSubdomain(text.slice(0, slash)));
-}
 
 function syntax(accepts: (text: string) => boolean, rule: string): NameCheck {
   return (text, place) => {
@@ -26,7 +16,7 @@ function syntax(accepts: (text: string) => boolean, rule: string): NameCheck {
 }
 
 export const dnsLabel = syntax(
-  (text) => text.length <= 63 && LABEL.test(text),
+  (text) => text.length <= 63 && DNS_LABEL.test(text),
   `use at most 63 lower-case letters, digits and '-', ${ENDS}`,
 );
 export const dnsSubdomain = syntax(
@@ -34,15 +24,12 @@ export const dnsSubdomain = syntax(
   `use at most 253 lower-case letters, digits, '-' and '.', ${ENDS}`,
 );
 export const qualifiedName = syntax(
-  isQualified,
+  isQualifiedName,
   `after an optional prefix such as example.com/, use at most 63 letters, digits, '-', '_' and '.', ${ENDS}`,
 );
-export const labelValue = syntax(
-  (text) => text === '' || isWord(text),
-  `use at most 63 letters, digits, '-', '_' and '.', ${ENDS}`,
-);
+export const labelValue = syntax(isLabelValue, `use at most 63 letters, digits, '-', '_' and '.', ${ENDS}`);
 export const portName = syntax(
-  (text) => text.length <= 15 && LABEL.test(text) && /[a-z]/.test(text) && !text.includes('--'),
+  (text) => text.length <= 15 && DNS_LABEL.test(text) && /[a-z]/.test(text) && !text.includes('--'),
   `use at most 15 lower-case letters, digits and single '-', with at least one letter, ${ENDS}`,
 );
 /** All that is asked of the name of any kind. */
