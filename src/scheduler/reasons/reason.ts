@@ -2,11 +2,17 @@
 import { type DeviceReason, deviceWordings } from './devices.js';
 import { type NeighbourReason, neighbourWordings } from './neighbours.js';
 import { type PlacementReason, placementWordings } from './placement.js';
+import { type VolumeReason, volumeWordings } from './volumes.js';
 import type { Effect, Wording, Wordings } from './wording.js';
 
-export type Reason = PlacementReason | NeighbourReason | DeviceReason;
+export type Reason = PlacementReason | NeighbourReason | DeviceReason | VolumeReason;
 
-const WORDINGS: Wordings<Reason> = { ...placementWordings, ...neighbourWordings, ...deviceWordings };
+const WORDINGS: Wordings<Reason> = {
+  ...placementWordings,
+  ...neighbourWordings,
+  ...deviceWordings,
+  ...volumeWordings,
+};
 
 export function wordingOf(reason: Reason): Wording<Reason> {
   return WORDINGS[reason.kind] as Wording<Reason>;

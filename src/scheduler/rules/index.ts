@@ -11,6 +11,10 @@ import { resources } from './resources.js';
 import { schedulingGates } from './scheduling-gates.js';
 import { spread } from './spread/index.js';
 import { taints } from './taints.js';
+import { volumeBinding } from './volumes/binding.js';
+import { volumeLimits } from './volumes/limits.js';
+import { volumeRestrictions } from './volumes/restrictions.js';
+import { volumeZone } from './volumes/zone.js';
 
 /** kube-scheduler's default plugins, in its order: a node's first refusal is the one that the summary counts. */
 export const RULES: readonly Rule[] = [
@@ -21,6 +25,10 @@ export const RULES: readonly Rule[] = [
   nodeAffinity,
   hostPorts,
   resources,
+  volumeRestrictions,
+  volumeLimits,
+  volumeBinding,
+  volumeZone,
   spread,
   podAffinity,
   devices,

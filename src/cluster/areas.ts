@@ -1,0 +1,76 @@
+/** The part of a cluster from which some storage can be reached. */
+import type { Node, PersistentVolume, StorageClass } from '../api/generated/types.js';
+import { entry } from '../api/objects.js';
+import { meetsAll, type Requirement } from '../api/selectors.js';
+import type { Column } from './column.js';
+import { keyOf } from './memo.js';
+import { Multimap } from './multimap.js';
+import type { NodeIndex, Nodes } from './nodes.js';
+import { anchorOf } from './selector-index.js';
+
+/** The nodes whose labels meet all requirements of any one term. */
+export type Area = readonly (readonly Requirement[])[];
+
+const EVERYWHERE: Area = [[]];
+/** An area with no more nodes than this is cheaper to look up than to remember. */
+const SMALL = 16;
+
+/** Kubernetes holds a volume's affinity against a node's labels alone, so `matchFields` rule nothing out. */
+export function areaOfVolume({ spec }: PersistentVolume): Area {
+  return (
+    spec.nodeAffinity?.required?.nodeSelectorTerms
+      .filter(({ matchExpressions, matchFields }) => matchExpressions?.length || matchFields?.length)
+      .map(({ matchExpressions = [] }) => matchExpressions) ?? EVERYWHERE
+  );
+}
+
+export function areaOfClass({ allowedTopologies }: StorageClass): Area {
+  if (!allowedTopologies?.length) return EVERYWHERE;
+  return allowedTopologies
+    .map(({ matchLabelExpressions = [] }) =>
+      matchLabelExpressions.map((each) => ({ ...each, operator: 'In' })),
+    )
+    .filter((term) => term.length > 0);
+}
+
+export function isEverywhere(area: Area): boolean {
+  return area.some((term) => term.length === 0);
+}
+
+export function contains(area: Area, { metadata }: Node): boolean {
+  return area.some((term) => meetsAll(metadata.labels, term));
+}
+
+/** Takes time by the size of the area, not of the cluster, wherever the terms name label values. */
+export function nodesIn(area: Area, nodes: Nodes): NodeIndex[] {
+  const found = area.flatMap((term) =>
+    suspectsOf(term, nodes)
+      .flatMap((suspects) => [...suspects])
+      .filter((node) => meetsAll(nodes.at(node).metadata.labels, term)),
+  );
+  return [...new Set(found)];
+}
+
+/** Not 0 for the nodes in the area. */
+export function columnOf(area: Area, nodes: Nodes): Column {
+  const suspects = area.flatMap((term) => suspectsOf(term, nodes));
+  if (suspects.reduce((sum, { size }) => sum + size, 0) > SMALL)
+    return nodes.column(`area ${keyOf(area)}`, (node) => contains(area, node));
+  // Each local volume has an area of its own, and thousands of them would flush the cache.
+  const members = nodesIn(area, nodes);
+  const values = new Int32Array(nodes.slots);
+  for (const node of members) values[node] = 1;
+  return { values, nonZero: members.length, size: nodes.count };
+}
+
+/** Sets that together hold every node that can meet a term. */
+function suspectsOf(requirements: readonly Requirement[], nodes: Nodes): ReadonlySet<NodeIndex>[] {
+  const anchor = anchorOf({ requirements });
+  if (!anchor) return [nodes.derived('all as a set', () => new Set(nodes.all))];
+  const byValue = nodes.derived(`by label ${anchor.key}`, () => {
+    const index = new Multimap<string | undefined, NodeIndex>();
+    for (const node of nodes.all) index.add(entry(nodes.at(node).metadata.labels, anchor.key), node);
+    return index;
+  });
+  return (anchor.values ?? []).map((value) => byValue.get(value));
+}

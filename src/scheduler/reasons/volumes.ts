@@ -1,0 +1,294 @@
+/** Reasons that concern a pod's volumes. Claims are in the pod's namespace, and paths start at its spec. */
+import { HOSTNAME } from '../../api/labels.js';
+import type { FieldPath, ObjectRef } from '../../api/objects.js';
+import { formatRequirement, type Requirement } from '../../api/selectors.js';
+import type { Misfit } from '../../api/volumes.js';
+import { counted, listed } from '../../api/words.js';
+import type { Area } from '../../cluster/areas.js';
+import type { Finding, Wordings } from './wording.js';
+
+/** What a claim asks for. */
+export interface ClaimRequest {
+  readonly claim: string;
+  /** Empty for no class. */
+  readonly storageClass: string;
+  readonly size: string;
+  readonly accessModes: readonly string[];
+}
+
+/** Where a bound claim's data is. */
+export interface VolumeSite {
+  readonly claim: string;
+  readonly volume: string;
+  readonly storageClass: string;
+  readonly area: Area;
+  /** The nodes that reach it, by name. */
+  readonly nodes: readonly string[];
+}
+
+export interface NearMiss {
+  readonly volume: string;
+  readonly misfit: Misfit;
+}
+
+/** Why a claim that should be bound before its pod is placed is not. */
+export type Hindrance =
+  | { readonly kind: 'class-missing'; readonly classes: readonly string[] }
+  | { readonly kind: 'no-default-class'; readonly classes: readonly string[]; readonly nearest?: NearMiss }
+  | { readonly kind: 'no-match'; readonly nearest?: NearMiss }
+  | { readonly kind: 'named-volume-missing'; readonly volume: string }
+  | { readonly kind: 'named-volume-taken'; readonly volume: string; readonly holder: ObjectRef }
+  | ({ readonly kind: 'named-volume-unfit' } & NearMiss)
+  | { readonly kind: 'in-progress' };
+
+/** Which of a volume's two ways to name its place refused the node. */
+export type SiteSource = 'node-affinity' | 'zone-label';
+
+interface OutOfReach extends VolumeSite {
+  readonly kind: 'volume-out-of-reach';
+  readonly source: SiteSource;
+  /** The nodes that the pod's own selector allows, if none of them reaches the volume. */
+  readonly selected?: readonly string[];
+}
+
+type NoFreeVolume = ClaimRequest & { readonly kind: 'no-free-volume'; readonly nearest?: NearMiss };
+type NoCapacity = ClaimRequest & { readonly kind: 'no-storage-capacity'; readonly largest?: string };
+type Unbound = ClaimRequest & { readonly kind: 'claim-unbound'; readonly hindrance: Hindrance };
+
+export type VolumeReason =
+  | {
+      readonly kind: 'volume-claim-missing';
+      readonly claim: string;
+      readonly isEphemeral: boolean;
+      readonly path: FieldPath;
+    }
+  | { readonly kind: 'volume-claim-deleted'; readonly claim: string }
+  | { readonly kind: 'volume-claim-foreign'; readonly claim: string; readonly pod: ObjectRef }
+  | {
+      readonly kind: 'volume-missing';
+      readonly claim: string;
+      readonly volume: string;
+      readonly isLost: boolean;
+    }
+  | Unbound
+  | OutOfReach
+  | {
+      readonly kind: 'volumes-apart';
+      readonly source: SiteSource;
+      readonly sites: readonly [VolumeSite, VolumeSite];
+    }
+  | { readonly kind: 'provisioning-elsewhere'; readonly claim: string; readonly nodeName: string }
+  | NoFreeVolume
+  | (ClaimRequest & { readonly kind: 'outside-allowed-topologies'; readonly area: Area })
+  | NoCapacity
+  | {
+      readonly kind: 'attach-limit';
+      readonly driver: string;
+      readonly needed: number;
+      readonly used: number;
+      readonly limit: number;
+    }
+  | { readonly kind: 'claim-held-by-pod'; readonly claim: string; readonly holder: ObjectRef }
+  | { readonly kind: 'disk-held-by-pod'; readonly disk: string; readonly holder: ObjectRef };
+
+const NOTHING_TO_BIND = "node(s) didn't find available persistent volumes to bind";
+const OUT_OF_REACH: Record<SiteSource, string> = {
+  'node-affinity': "node(s) didn't match PersistentVolume's node affinity",
+  'zone-label': 'node(s) had no available volume zone',
+};
+
+/** kube-scheduler appends a stray error to a volume check that fails before any node is tried. */
+const early = (message: string): string => `${message}. not found`;
+
+export const volumeWordings: Wordings<VolumeReason> = {
+  'volume-claim-missing': {
+    effect: 'final',
+    summary: ({ claim, isEphemeral }) =>
+      early(
+        isEphemeral
+          ? `waiting for ephemeral volume controller to create the persistentvolumeclaim "${claim}"`
+          : `persistentvolumeclaim "${claim}" not found`,
+      ),
+    describe: ([{ claim, isEphemeral }]) =>
+      isEphemeral
+        ? `claim ${claim} has not been created for its ephemeral volume`
+        : `claim ${claim} doesn't exist`,
+  },
+  'volume-claim-deleted': {
+    effect: 'final',
+    summary: ({ claim }) => early(`persistentvolumeclaim "${claim}" is being deleted`),
+    describe: ([{ claim }]) => `claim ${claim} is being deleted`,
+  },
+  'volume-claim-foreign': {
+    effect: 'final',
+    summary: ({ claim, pod: { namespace, name } }) =>
+      early(`PVC ${namespace}/${claim} was not created for pod ${namespace}/${name} (pod is not owner)`),
+    describe: ([{ claim }]) => `its ephemeral volume needs the name ${claim}, which another claim has`,
+  },
+  'volume-missing': {
+    effect: 'final',
+    summary: ({ claim, volume, isLost }) =>
+      early(
+        isLost
+          ? `persistentvolumeclaim "${claim}" bound to non-existent persistentvolume "${volume}"`
+          : `persistentvolume "${volume}" not found`,
+      ),
+    describe: ([{ claim, volume }]) => `claim ${claim} has lost its volume ${volume}`,
+  },
+  'claim-unbound': {
+    effect: 'final',
+    summary: () => early('pod has unbound immediate PersistentVolumeClaims'),
+    describe: ([reason]) => describeUnbound(reason),
+  },
+  'volume-out-of-reach': {
+    effect: 'final',
+    summary: ({ source }) => OUT_OF_REACH[source],
+    topic: ({ claim }) => claim,
+    describe: ([reason]) => describeOutOfReach(reason),
+  },
+  'volumes-apart': {
+    effect: 'final',
+    summary: ({ source }) => OUT_OF_REACH[source],
+    describe: ([
+      {
+        sites: [a, b],
+      },
+    ]) =>
+      `claim ${a.claim} is ${formatArea(a.area)} and claim ${b.claim} ${formatArea(b.area)}: no node reaches both`,
+  },
+  'provisioning-elsewhere': {
+    effect: 'final',
+    summary: () => NOTHING_TO_BIND,
+    topic: ({ claim }) => claim,
+    describe: ([{ claim, nodeName }]) => `claim ${claim} is being provisioned for node ${nodeName}`,
+  },
+  'no-free-volume': {
+    effect: 'final',
+    summary: () => NOTHING_TO_BIND,
+    topic: ({ claim, nearest }) => `${claim} ${nearest?.misfit.field}`,
+    describe: ([reason]) =>
+      `${formatRequest(reason)}, which has no provisioner; ${formatNearest(reason.nearest)}`,
+  },
+  'outside-allowed-topologies': {
+    effect: 'final',
+    summary: () => NOTHING_TO_BIND,
+    topic: ({ claim }) => claim,
+    describe: ([{ claim, storageClass, area }]) =>
+      `claim ${claim} is of class ${storageClass}, which provisions only ${formatArea(area)}`,
+  },
+  'no-storage-capacity': {
+    effect: 'final',
+    summary: () => 'node(s) did not have enough free storage',
+    topic: ({ claim, largest }) => `${claim} ${largest === undefined}`,
+    describe: describeCapacity,
+  },
+  'attach-limit': {
+    effect: 'curable',
+    summary: () => 'node(s) exceed max volume count',
+    topic: ({ driver }) => driver,
+    describe(findings) {
+      const { driver, needed, used, limit, node } = findings.reduce((best, each) =>
+        each.limit - each.used > best.limit - best.used ? each : best,
+      );
+      const where = findings.length > 1 ? ` on ${node}, and no other has more room` : '';
+      return `needs to attach ${counted(needed, 'volume')} of driver ${driver}; ${used} of ${limit} allowed are in use${where}`;
+    },
+  },
+  'claim-held-by-pod': {
+    effect: 'curable',
+    summary: () =>
+      'node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod',
+    topic: ({ claim }) => claim,
+    describe: (findings, voice) =>
+      `claim ${findings[0].claim} is ReadWriteOncePod and in use by ${voice.pods(findings.map(({ holder }) => holder))}`,
+  },
+  'disk-held-by-pod': {
+    effect: 'curable',
+    summary: () => 'node(s) had no available disk',
+    topic: ({ disk }) => disk,
+    describe: (findings, voice) =>
+      `disk ${findings[0].disk} is mounted by ${voice.pods(findings.map(({ holder }) => holder))}`,
+  },
+};
+
+/** `in zone a`, `on node n1 or n2`, or `on nodes with rack=7`. */
+export function formatArea(area: Area): string {
+  return area.map(formatTerm).join(' or ') || 'on no node';
+}
+
+function formatTerm(term: readonly Requirement[]): string {
+  // A zone implies its region.
+  const telling = term.some(isZone) ? term.filter(({ key }) => !key.endsWith('/region')) : term;
+  const [only] = telling;
+  if (!only) return 'on any node';
+  if (telling.length === 1 && only.operator === 'In') {
+    if (isZone(only)) return `in zone ${only.values?.join(' or ')}`;
+    if (only.key === HOSTNAME) return `on node ${only.values?.join(' or ')}`;
+  }
+  return `on nodes with ${telling.map(formatRequirement).join(', ')}`;
+}
+
+/** Drivers have zone labels of their own, such as `topology.ebs.csi.aws.com/zone`. */
+function isZone({ key }: Requirement): boolean {
+  return key.endsWith('/zone');
+}
+
+function describeOutOfReach({ claim, volume, area, nodes, selected }: OutOfReach): string {
+  const site = `claim ${claim} is ${formatArea(area)}`;
+  if (nodes.length === 0) return `${site}, and no node is left that reaches its volume ${volume}`;
+  if (selected) return `${site}: the selector allows ${listed(selected)} and the volume ${listed(nodes)}`;
+  return site;
+}
+
+function formatRequest({ claim, size, accessModes, storageClass }: ClaimRequest): string {
+  const ofClass = storageClass ? `of class ${storageClass}` : 'of no class';
+  return `claim ${claim} needs ${[size, ...accessModes].join(' ')} ${ofClass}`;
+}
+
+function formatNearest(nearest: NearMiss | undefined): string {
+  return nearest ? `free ${formatMiss(nearest)}` : 'no volume is free';
+}
+
+function formatMiss({ volume, misfit }: NearMiss): string {
+  switch (misfit.field) {
+    case 'storage':
+      return `volume ${volume} has only ${misfit.found}`;
+    case 'accessModes':
+      return `volume ${volume} allows only ${misfit.found}`;
+    case 'selector':
+      return `volume ${volume} doesn't match the claim's selector`;
+    default:
+      return `volume ${volume} has ${misfit.found ? `${misfit.field} ${misfit.found}` : `no ${misfit.field}`}`;
+  }
+}
+
+export function describeUnbound(reason: Omit<Unbound, 'kind'>): string {
+  const { claim, storageClass, hindrance } = reason;
+  switch (hindrance.kind) {
+    case 'class-missing':
+      return `claim ${claim} names class ${storageClass}, which doesn't exist; ${formatClasses(hindrance.classes)}`;
+    case 'no-default-class':
+      return `claim ${claim} names no class and none is the default; ${formatClasses(hindrance.classes)}; ${formatNearest(hindrance.nearest)}`;
+    case 'no-match':
+      return `${formatRequest(reason)}, so nothing provisions it; ${formatNearest(hindrance.nearest)}`;
+    case 'named-volume-missing':
+      return `claim ${claim} names volume ${hindrance.volume}, which doesn't exist`;
+    case 'named-volume-taken':
+      return `claim ${claim} names volume ${hindrance.volume}, whose claimRef is for another claim`;
+    case 'named-volume-unfit':
+      return `${formatRequest(reason)}, but its ${formatMiss(hindrance)}`;
+    case 'in-progress':
+      return `${formatRequest(reason)}, and is not bound yet`;
+  }
+}
+
+function formatClasses(classes: readonly string[]): string {
+  return `the cluster has ${classes.length > 0 ? listed(classes, 6) : 'no storage class'}`;
+}
+
+function describeCapacity(findings: readonly [Finding<NoCapacity>, ...Finding<NoCapacity>[]]): string {
+  const [{ claim, size, storageClass }] = findings;
+  const sizes = findings.flatMap(({ largest }) => largest ?? []);
+  const room = sizes.length > 0 ? `room for only ${listed(sizes)}` : 'no capacity';
+  return `claim ${claim} needs ${size} of class ${storageClass}; its driver reports ${room}`;
+}

@@ -1,0 +1,151 @@
+/** Finds a volume on a given node, free or yet to be provisioned, for each claim that waits for its first consumer. */
+import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from '../../../api/generated/types.js';
+import { byName } from '../../../api/objects.js';
+import { wholeUnits } from '../../../api/quantity.js';
+import {
+  annotated,
+  annotationOf,
+  bytesOf,
+  canProvision,
+  classNameOf,
+  misfitOf,
+  reservedFor,
+  SELECTED_NODE,
+} from '../../../api/volumes.js';
+import { type Area, areaOfClass, areaOfVolume, contains } from '../../../cluster/areas.js';
+import type { Cluster } from '../../../cluster/cluster.js';
+import { keyOf } from '../../../cluster/memo.js';
+import { ensure } from '../../../cluster/multimap.js';
+import type { NodeIndex } from '../../../cluster/nodes.js';
+import { classOf, reservedVolume } from '../../../cluster/storage.js';
+import { largestVolumeOf, type Lot, StorageSupply } from '../../../cluster/storage-supply.js';
+import { summaryOf } from '../../reasons/reason.js';
+import type { VolumeReason } from '../../reasons/volumes.js';
+import type { Reservation } from '../../rule.js';
+import { nearestMiss, requestOf } from './claims.js';
+
+interface LateClaim {
+  readonly claim: PersistentVolumeClaim;
+  readonly storageClass: StorageClass;
+  readonly allowed: Area;
+  readonly selectedNode: string | undefined;
+  readonly reserved: PersistentVolume | undefined;
+  /** The smallest volumes that it could take from each lot. Many nodes share a lot. */
+  readonly shortlists: Map<Lot<PersistentVolume>, PersistentVolume[]>;
+}
+
+/** A claim with no volume is to be provisioned. */
+interface Match {
+  readonly late: LateClaim;
+  readonly volume: PersistentVolume | undefined;
+}
+
+export class LateClaims {
+  readonly #cluster: Cluster;
+  readonly #supply: StorageSupply;
+  readonly #claims: readonly LateClaim[];
+
+  constructor(claims: readonly PersistentVolumeClaim[], cluster: Cluster) {
+    this.#cluster = cluster;
+    this.#supply = cluster.index(StorageSupply);
+    // Small claims choose first, which leaves the large volumes to those that need them.
+    this.#claims = claims
+      .toSorted((a, b) => bytesOf(a) - bytesOf(b))
+      .map((claim) => {
+        const storageClass = classOf(claim, cluster)!;
+        return {
+          claim,
+          storageClass,
+          allowed: areaOfClass(storageClass),
+          selectedNode: annotationOf(claim, SELECTED_NODE),
+          reserved: reservedVolume(claim, cluster),
+          shortlists: new Map(),
+        };
+      });
+  }
+
+  /** Equal for claims that fit the same nodes, as those of replicas do. Undefined if one already has a node or a volume. */
+  get key(): string | undefined {
+    if (this.#claims.some(({ selectedNode, reserved }) => selectedNode ?? reserved)) return undefined;
+    const requests = this.#claims.map(({ claim }) => `${classNameOf(claim)} ${keyOf(claim.spec)}`);
+    return `${this.#cluster.revision('StorageClass')} ${this.#cluster.revision('CSIDriver')} ${requests.join()}`;
+  }
+
+  explain(node: NodeIndex): VolumeReason[] {
+    const name = this.#cluster.nodes.name(node);
+    for (const { claim, selectedNode = name } of this.#claims) {
+      if (selectedNode !== name)
+        return [{ kind: 'provisioning-elsewhere', claim: claim.metadata.name, nodeName: selectedNode }];
+    }
+    const reasons = this.#match(node).flatMap(({ late, volume }) =>
+      volume ? [] : (this.#whyNotProvision(late, node) ?? []),
+    );
+    // kube-scheduler stops at the first claim, so its summary must not count a second kind of fault.
+    return reasons.filter((reason) => summaryOf(reason) === summaryOf(reasons[0]!));
+  }
+
+  reserve(node: NodeIndex): Reservation[] {
+    const selection = { [SELECTED_NODE]: this.#cluster.nodes.name(node) };
+    return this.#match(node).map(({ late: { claim }, volume }) =>
+      volume
+        ? { kind: 'bind-volume', object: reservedFor(volume, claim) }
+        : { kind: 'provision-volume', object: annotated(claim, selection) },
+    );
+  }
+
+  #match(node: NodeIndex): Match[] {
+    const taken: (PersistentVolume | undefined)[] = [];
+    return this.#claims.map((late) => {
+      const volume = late.selectedNode ? undefined : this.#smallestFor(late, node, taken);
+      taken.push(volume);
+      return { late, volume };
+    });
+  }
+
+  #smallestFor(
+    late: LateClaim,
+    node: NodeIndex,
+    taken: readonly (PersistentVolume | undefined)[],
+  ): PersistentVolume | undefined {
+    const { claim, reserved, shortlists } = late;
+    if (reserved)
+      return contains(areaOfVolume(reserved), this.#cluster.nodes.at(node)) ? reserved : undefined;
+    let best: PersistentVolume | undefined;
+    for (const lot of this.#supply.volumes.at(classNameOf(claim), node)) {
+      const shortlist = ensure(shortlists, lot, () => smallestFits(lot, claim, this.#claims.length));
+      const volume = shortlist.find((each) => !taken.includes(each));
+      if (volume && (!best || (bytesOf(volume) - bytesOf(best) || byName(volume, best)) < 0)) best = volume;
+    }
+    return best;
+  }
+
+  #whyNotProvision({ claim, storageClass, allowed }: LateClaim, node: NodeIndex): VolumeReason | undefined {
+    const className = storageClass.metadata.name;
+    if (!canProvision(storageClass)) {
+      const nearest = nearestMiss(claim, this.#supply.volumes.at(className, node));
+      return { kind: 'no-free-volume', ...requestOf(claim), nearest };
+    }
+    if (!contains(allowed, this.#cluster.nodes.at(node)))
+      return { kind: 'outside-allowed-topologies', ...requestOf(claim), area: allowed };
+    if (!this.#cluster.get('CSIDriver', undefined, storageClass.provisioner)?.spec.storageCapacity)
+      return undefined;
+
+    const [largest] = [...this.#supply.capacities.at(className, node)]
+      .map(({ items }) => largestVolumeOf(items.at(-1)!))
+      .sort((a, b) => wholeUnits(b) - wholeUnits(a));
+    if (largest !== undefined && wholeUnits(largest) >= bytesOf(claim)) return undefined;
+    return { kind: 'no-storage-capacity', ...requestOf(claim), largest };
+  }
+}
+
+function smallestFits(
+  { items }: Lot<PersistentVolume>,
+  claim: PersistentVolumeClaim,
+  count: number,
+): PersistentVolume[] {
+  const fits: PersistentVolume[] = [];
+  for (const volume of items) {
+    if (!misfitOf(volume, claim) && fits.push(volume) === count) break;
+  }
+  return fits;
+}

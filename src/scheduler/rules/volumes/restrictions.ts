@@ -1,0 +1,82 @@
+import type { PersistentVolumeClaim, Pod, Volume } from '../../../api/generated/types.js';
+import { byName, refTo } from '../../../api/objects.js';
+import { occupiedNode } from '../../../api/pods.js';
+import type { Cluster, Grouping } from '../../../cluster/cluster.js';
+import { existingClaims, usersOf } from '../../../cluster/storage.js';
+import type { VolumeReason } from '../../reasons/volumes.js';
+import type { Rule } from '../../rule.js';
+
+/** A disk that a pod names directly, without a claim. */
+interface InlineDisk {
+  readonly name: string;
+  /** Equal for two mounts of one disk. */
+  readonly key: string;
+  /** Two such mounts can share a node. */
+  readonly isShareable?: boolean;
+}
+
+const PLACED_BY_DISK: Grouping<'Pod'> = {
+  kind: 'Pod',
+  keys: (pod) => (occupiedNode(pod) ? inlineDisksOf(pod).map(({ key }) => key) : []),
+};
+
+/** A ReadWriteOncePod claim serves one pod in the cluster, and an inline disk one writer on a node. */
+export const volumeRestrictions: Rule = {
+  name: 'VolumeRestrictions',
+  prepare(pod, cluster) {
+    if (!pod.spec.volumes) return undefined;
+    const claimClashes = existingClaims(pod, cluster).flatMap((claim) => claimHolders(claim, pod, cluster));
+    const diskClashes = inlineDisksOf(pod).flatMap((disk) =>
+      diskHolders(disk, cluster).map((holder) => ({ disk: disk.name, holder })),
+    );
+    if (claimClashes.length + diskClashes.length === 0) return undefined;
+
+    const { nodes } = cluster;
+    const taken = new Set(diskClashes.map(({ holder }) => nodes.indexOf(holder.spec.nodeName)));
+    return {
+      filter: (candidates) => candidates.keep((node) => claimClashes.length === 0 && !taken.has(node)),
+      explain: (node) => [
+        ...diskClashes
+          .filter(({ holder }) => holder.spec.nodeName === nodes.name(node))
+          .map(
+            ({ disk, holder }): VolumeReason => ({ kind: 'disk-held-by-pod', disk, holder: refTo(holder) }),
+          ),
+        ...claimClashes,
+      ],
+    };
+  },
+};
+
+function claimHolders(claim: PersistentVolumeClaim, pod: Pod, cluster: Cluster): VolumeReason[] {
+  if (!claim.spec.accessModes?.includes('ReadWriteOncePod')) return [];
+  return [...usersOf(claim, cluster)]
+    .filter((user) => cluster.nodes.indexOf(occupiedNode(user)) !== undefined && byName(user, pod) !== 0)
+    .sort(byName)
+    .map((holder) => ({ kind: 'claim-held-by-pod', claim: claim.metadata.name, holder: refTo(holder) }));
+}
+
+function diskHolders({ key, isShareable }: InlineDisk, cluster: Cluster): Pod[] {
+  const clashes = (other: InlineDisk): boolean => other.key === key && !(isShareable && other.isShareable);
+  return [...cluster.lookup(PLACED_BY_DISK, key)]
+    .filter((pod) => inlineDisksOf(pod).some(clashes))
+    .sort(byName);
+}
+
+function inlineDisksOf({ spec }: Pod): InlineDisk[] {
+  return spec.volumes?.flatMap(inlineDisks) ?? [];
+}
+
+function inlineDisks({
+  gcePersistentDisk: gce,
+  awsElasticBlockStore: ebs,
+  iscsi,
+  rbd,
+}: Volume): InlineDisk[] {
+  if (gce) return [{ name: gce.pdName, key: `gce ${gce.pdName}`, isShareable: gce.readOnly }];
+  if (ebs) return [{ name: ebs.volumeID, key: `ebs ${ebs.volumeID}` }];
+  if (iscsi) return [{ name: iscsi.iqn, key: `iscsi ${iscsi.iqn}`, isShareable: iscsi.readOnly }];
+  if (!rbd) return [];
+  // One monitor in common means the same Ceph cluster.
+  const name = `${rbd.pool ?? 'rbd'}/${rbd.image}`;
+  return rbd.monitors.map((monitor) => ({ name, key: `rbd ${monitor} ${name}`, isShareable: rbd.readOnly }));
+}

@@ -1,0 +1,113 @@
+/** Where a pod's bound volumes are, and what to say of a node that doesn't reach them. */
+import type { Node, PersistentVolume, Pod } from '../../../api/generated/types.js';
+import { REGION, ZONE } from '../../../api/labels.js';
+import { entry } from '../../../api/objects.js';
+import type { Requirement } from '../../../api/selectors.js';
+import { classNameOf } from '../../../api/volumes.js';
+import { type Area, areaOfVolume, contains, isEverywhere } from '../../../cluster/areas.js';
+import type { Cluster } from '../../../cluster/cluster.js';
+import { oncePer } from '../../../cluster/memo.js';
+import type { NodeIndex } from '../../../cluster/nodes.js';
+import { boundVolume, existingClaims } from '../../../cluster/storage.js';
+import type { SiteSource, VolumeReason, VolumeSite } from '../../reasons/volumes.js';
+import { selectsNode } from '../node-affinity.js';
+
+export interface Mount {
+  readonly claim: string;
+  readonly volume: PersistentVolume;
+}
+
+/** Each label that places a volume, and the label that a node may have in its stead. */
+const ZONE_LABELS = new Map([
+  ['failure-domain.beta.kubernetes.io/zone', ZONE],
+  ['failure-domain.beta.kubernetes.io/region', REGION],
+  [ZONE, ZONE],
+  [REGION, REGION],
+]);
+
+export function mountsOf(pod: Pod, cluster: Cluster): Mount[] {
+  return existingClaims(pod, cluster).flatMap((claim) => {
+    const volume = boundVolume(claim, cluster);
+    return volume ? [{ claim: claim.metadata.name, volume }] : [];
+  });
+}
+
+/** The zones and regions in a volume's labels, where `a__b` means either. */
+export const zonesOf = oncePer(({ metadata }: PersistentVolume): Requirement[] =>
+  [...ZONE_LABELS.keys()].flatMap((key) => {
+    const values = entry(metadata.labels, key)
+      ?.split('__')
+      .map((value) => value.trim());
+    return values && !values.includes('') ? [{ key, operator: 'In', values }] : [];
+  }),
+);
+
+/** A node with no zone or region label at all passes, as in a cluster of one zone. */
+export function isInZones(zones: readonly Requirement[], { metadata: { labels } }: Node): boolean {
+  const isIn = ({ key, values = [] }: Requirement): boolean =>
+    values.includes(entry(labels, key) ?? entry(labels, ZONE_LABELS.get(key)!) ?? '');
+  return zones.every(isIn) || [...ZONE_LABELS.keys()].every((key) => entry(labels, key) === undefined);
+}
+
+/** By both its node affinity and its labels. */
+export function reaches(node: Node, volume: PersistentVolume): boolean {
+  return contains(areaOfVolume(volume), node) && isInZones(zonesOf(volume), node);
+}
+
+/** The place to name to a reader. */
+export function placeOf(volume: PersistentVolume): Area {
+  const area = areaOfVolume(volume);
+  return isEverywhere(area) ? [zonesOf(volume)] : area;
+}
+
+/** Explains the mounts that a node misses. The cluster is surveyed once, when the first node misses one. */
+export function explainer(
+  pod: Pod,
+  cluster: Cluster,
+  source: SiteSource,
+  missedBy: (node: Node) => Mount[],
+): (node: NodeIndex) => VolumeReason[] {
+  let reasons: Map<string, VolumeReason> | undefined;
+  return (node) => {
+    const found = missedBy(cluster.nodes.at(node)).map(
+      ({ claim }) => (reasons ??= survey(pod, cluster, source)).get(claim)!,
+    );
+    return [...new Set(found)];
+  };
+}
+
+/** For each bound claim, the reason against a node that doesn't reach it. */
+function survey(pod: Pod, cluster: Cluster, source: SiteSource): Map<string, VolumeReason> {
+  const all = Array.from(cluster.nodes.all, (node) => cluster.nodes.at(node));
+  const namesOf = (passes: (node: Node) => boolean): string[] =>
+    all.filter(passes).map(({ metadata }) => metadata.name);
+  const selected = namesOf((node) => selectsNode(pod.spec, node));
+  const sites = mountsOf(pod, cluster).map(
+    ({ claim, volume }): VolumeSite => ({
+      claim,
+      volume: volume.metadata.name,
+      storageClass: classNameOf(volume),
+      area: placeOf(volume),
+      nodes: namesOf((node) => reaches(node, volume)),
+    }),
+  );
+
+  const reasons = new Map<string, VolumeReason>();
+  for (const site of sites) {
+    const clash = areApart(site.nodes, selected) ? { selected } : {};
+    reasons.set(site.claim, { kind: 'volume-out-of-reach', source, ...site, ...clash });
+  }
+  for (const site of sites) {
+    const other = sites.find(({ nodes }) => areApart(nodes, site.nodes));
+    if (!other) continue;
+    const apart: VolumeReason = { kind: 'volumes-apart', source, sites: [site, other] };
+    return reasons.set(site.claim, apart).set(other.claim, apart);
+  }
+  return reasons;
+}
+
+/** Whether both name nodes, but none in common. */
+function areApart(a: readonly string[], b: readonly string[]): boolean {
+  const members = new Set(a);
+  return a.length > 0 && b.length > 0 && !b.some((name) => members.has(name));
+}
