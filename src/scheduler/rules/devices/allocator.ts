@@ -10,7 +10,7 @@ import { type Pick, Stock } from './stock.js';
 /** Kubernetes' limit on the devices of one claim. */
 export const DEVICES_PER_CLAIM = 32;
 /** How many times a search may look at a device. */
-export const STEP_LIMIT = 500_000;
+export const STEP_LIMIT = 200_000;
 
 export type Outcome =
   | { readonly kind: 'allocated'; readonly picks: readonly Pick[] }

@@ -2,6 +2,7 @@
  * Proves, without a search, that requests can't be met. Each test is a necessary condition only:
  * passing them all says nothing, and failing one is final.
  */
+import { ensure } from '../../../cluster/multimap.js';
 import type { Counter, PoolDevice } from './pools.js';
 import { type Constraint, constrainedValue } from './requests.js';
 import type { Pick, Stock } from './stock.js';
@@ -20,27 +21,38 @@ export function countsAllow(needs: readonly Need[], stock: Stock): boolean {
 }
 
 function suffice(needs: readonly Need[], stock: Stock): boolean {
-  if (needs.some(({ count, picks }) => (count > 1 ? supply(picks, stock) < count : picks.length < count)))
+  if (
+    needs.some(({ count, picks }) => (count > 1 ? mostTogether(picks, stock) < count : picks.length < count))
+  )
     return false;
   const rivals = needs.filter(({ picks }) => picks.every(isExclusive));
   if (rivals.length < 2) return true;
   const everyDevice = new Map(rivals.flatMap(({ picks }) => picks.map((pick) => [pick.device, pick])));
   return (
-    supply([...everyDevice.values()], stock) >= totalOf(rivals) && canAssign(rivals, (pick) => pick.device)
+    mostTogether([...everyDevice.values()], stock) >= totalOf(rivals) &&
+    canAssign(rivals, (pick) => pick.device)
   );
 }
 
-export function constraintAllows(constraint: Constraint, needs: readonly Need[], stock: Stock): boolean {
+function constraintAllows(constraint: Constraint, needs: readonly Need[], stock: Stock): boolean {
   const bound = needs.filter(({ constraints }) => constraints.includes(constraint));
-  const valueOf = (pick: Pick): string | undefined => constrainedValue(constraint, pick.device);
-  if (constraint.kind === 'distinct') return canAssign(bound, valueOf);
-  const within = (value: string | undefined): Need[] =>
-    needs.map((need) =>
-      bound.includes(need) ? { ...need, picks: need.picks.filter((pick) => valueOf(pick) === value) } : need,
-    );
-  return [...new Set(bound[0]?.picks.map(valueOf))].some(
-    (value) => value !== undefined && suffice(within(value), stock),
-  );
+  if (constraint.kind === 'distinct')
+    return canAssign(bound, ({ device }) => constrainedValue(constraint, device));
+  const groups = new Map(bound.map((need) => [need, groupByValue(constraint, need.picks)]));
+  const within = (value: string): Need[] =>
+    needs.map((need) => (groups.has(need) ? { ...need, picks: groups.get(need)?.get(value) ?? [] } : need));
+  const [first] = groups.values();
+  return [...(first?.keys() ?? [])].some((value) => suffice(within(value), stock));
+}
+
+/** A device without the attribute is in no group. */
+export function groupByValue(constraint: Constraint, picks: readonly Pick[]): Map<string, Pick[]> {
+  const groups = new Map<string, Pick[]>();
+  for (const pick of picks) {
+    const value = constrainedValue(constraint, pick.device);
+    if (value !== undefined) ensure(groups, value, () => []).push(pick);
+  }
+  return groups;
 }
 
 function isExclusive({ option, device }: Pick): boolean {
@@ -52,14 +64,14 @@ function totalOf(needs: readonly Need[]): number {
 }
 
 /** At most how many of these can be taken together. */
-export function supply(picks: readonly Pick[], stock: Stock): number {
+export function mostTogether(picks: readonly Pick[], stock: Stock): number {
   let total = 0;
   const partitions = new Map<Counter, PoolDevice[]>();
   for (const pick of picks) {
     const { device } = pick;
     const counter = device.draws[0]?.counter;
     if (device.spec.allowMultipleAllocations) total += sharesLeft(pick, stock);
-    else if (counter) partitions.set(counter, [...(partitions.get(counter) ?? []), device]);
+    else if (counter) ensure(partitions, counter, () => []).push(device);
     else total++;
   }
   for (const devices of partitions.values()) {

@@ -7,10 +7,10 @@ import { explainMiss, summarizeSelector } from '../../../cel/selector.js';
 import { ensure } from '../../../cluster/multimap.js';
 import type { DeviceHolder, Funnel, NearMiss, Stage } from '../../reasons/funnel.js';
 import { type Overreach, sharesOf } from './capacity.js';
-import { supply as mostTogether } from './counting.js';
+import { groupByValue, mostTogether } from './counting.js';
 import type { Supply } from './offers.js';
 import type { PoolDevice } from './pools.js';
-import { type Constraint, constrainedValue, type Option, type OwnedSelector } from './requests.js';
+import type { Option, OwnedSelector } from './requests.js';
 import { type Pick, Stock } from './stock.js';
 import { verdictOf } from './verdicts.js';
 
@@ -80,7 +80,7 @@ export function funnelOf(option: Option, supply: Supply): Funnel {
   });
 
   for (const constraint of option.constraints) {
-    const groups = groupsOf(constraint, free);
+    const groups = [...groupByValue(constraint, free).values()];
     const most = constraint.kind === 'match' ? Math.max(0, ...groups.map(count)) : groups.length;
     const { kind, attribute, path } = constraint;
     stages.push({
@@ -149,14 +149,4 @@ function holdersOf(picks: readonly Pick[], { holdingsOf }: Supply): DeviceHolder
     }
   }
   return [...holders.values()].sort((a, b) => compareText(a.claim.name, b.claim.name));
-}
-
-/** By the attribute's value. A device without the attribute is in no group. */
-function groupsOf(constraint: Constraint, picks: readonly Pick[]): Pick[][] {
-  const groups = new Map<string, Pick[]>();
-  for (const pick of picks) {
-    const value = constrainedValue(constraint, pick.device);
-    if (value !== undefined) ensure(groups, value, () => []).push(pick);
-  }
-  return [...groups.values()];
 }

@@ -9,6 +9,7 @@ import type {
 import { compareText } from '../../../api/objects.js';
 import { parseQuantity } from '../../../api/quantity.js';
 import { matchesNode } from '../../../api/selectors.js';
+import { ensure } from '../../../cluster/multimap.js';
 
 export interface PoolDevice {
   /** `driver/pool/name`. */
@@ -128,12 +129,8 @@ export function partFor(node: Node, slice: Slice): Slice | undefined {
 /** Kubernetes tries pools and slices in no fixed order, but for devices that need preparing last. Berth goes by name. */
 export function gatherPools(slices: readonly Slice[]): Pool[] {
   const byPool = new Map<string, Slice[]>();
-  for (const slice of slices.toSorted(byPreference)) {
-    const id = poolId(slice.object.spec);
-    const known = byPool.get(id);
-    if (known) known.push(slice);
-    else byPool.set(id, [slice]);
-  }
+  for (const slice of slices.toSorted(byPreference))
+    ensure(byPool, poolId(slice.object.spec), () => []).push(slice);
   const pools = [...byPool].map(([id, members]) => {
     const { generation, resourceSliceCount } = members
       .map(({ object }) => object.spec.pool)

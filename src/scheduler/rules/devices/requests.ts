@@ -8,7 +8,7 @@ import type {
   ResourceClaimSpec,
 } from '../../../api/generated/types.js';
 import type { FieldPath } from '../../../api/objects.js';
-import { published } from '../../../cel/device.js';
+import { attributeText, published } from '../../../cel/device.js';
 import { compileSelector, type Selector } from '../../../cel/selector.js';
 import { oncePer } from '../../../cluster/memo.js';
 import type { PoolDevice } from './pools.js';
@@ -121,13 +121,15 @@ export function readRequests(
   });
 }
 
+const valuesUnder = oncePer(({ attribute }: Constraint) =>
+  oncePer(({ spec, driver }: PoolDevice): string | undefined => {
+    const value = published(spec.attributes, driver, attribute);
+    if (!value) return undefined;
+    return value.string === undefined ? attributeText(value) : JSON.stringify(value.string);
+  }),
+);
+
 /** The value that a constraint compares, with its type: the int 0 is not the string "0". */
-export function constrainedValue(
-  { attribute }: Constraint,
-  { spec, driver }: PoolDevice,
-): string | undefined {
-  const value = published(spec.attributes, driver, attribute);
-  if (!value) return undefined;
-  if (value.string !== undefined) return JSON.stringify(value.string);
-  return value.version ?? `${value.int ?? value.bool}`;
+export function constrainedValue(constraint: Constraint, device: PoolDevice): string | undefined {
+  return valuesUnder(constraint)(device);
 }
