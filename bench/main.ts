@@ -1,0 +1,33 @@
+/** `npm run bench -- [SUITE…]` prints a Markdown table. Run it on a machine that is doing nothing else. */
+import { availableParallelism, cpus } from 'node:os';
+import type { Row } from './measure.js';
+import { audit, fixes, growth, largestDump, largestPlan, startUp } from './scale.js';
+import { compareSchedulers } from './schedulers.js';
+
+const SUITES = new Map<string, () => Row[] | Promise<Row[]>>([
+  ['start-up', startUp],
+  ['basic', () => compareSchedulers('basic', { live: true })],
+  ['spread', () => compareSchedulers('spread', { live: false })],
+  ['anti-affinity', () => compareSchedulers('anti-affinity', { live: false })],
+  ['devices', () => compareSchedulers('devices', { live: false })],
+  ['mixed', () => compareSchedulers('mixed', { live: true })],
+  ['largest-plan', largestPlan],
+  ['largest-dump', largestDump],
+  ['growth', growth],
+  ['fixes', fixes],
+  ['audit', audit],
+]);
+
+const asked = process.argv.length > 2 ? process.argv.slice(2) : [...SUITES.keys()];
+if (!asked.every((name) => SUITES.has(name))) {
+  console.error(`The suites are: ${[...SUITES.keys()].join(' ')}`);
+  process.exit(2);
+}
+
+console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}\n`);
+console.log('| Suite | Job | Berth | Peer | Ratio |\n| --- | --- | --- | --- | --- |');
+for (const suite of asked) {
+  for (const { name, berth, peer, ratio } of await SUITES.get(suite)!()) {
+    console.log(`| \`${suite}\` | ${name} | ${berth} | ${peer} | ${ratio} |`);
+  }
+}
