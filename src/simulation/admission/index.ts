@@ -1,0 +1,17 @@
+/** What the API server adds to a new object, and what it refuses. Quota comes after these steps, in the world. */
+import { isKind, type KubeObject } from '../../api/objects.js';
+import type { Cluster } from '../../cluster/cluster.js';
+import { type AdmissionStep, type Denial, isDenial } from './step.js';
+
+const STEPS: readonly AdmissionStep[] = [];
+
+export function admit<T extends KubeObject>(object: T, cluster: Cluster): T | Denial {
+  let admitted: KubeObject = object;
+  for (const step of STEPS) {
+    if (!isKind(admitted, step.kind)) continue;
+    const result = step.admit(admitted, cluster);
+    if (isDenial(result)) return result;
+    admitted = result;
+  }
+  return admitted as T;
+}

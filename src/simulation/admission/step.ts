@@ -1,0 +1,65 @@
+/** What an admission step is, and the ways in which an object can be refused. */
+import type { Kinds, Quantity } from '../../api/generated/types.js';
+import type { Kind, KubeObject } from '../../api/objects.js';
+import type { Cluster } from '../../cluster/cluster.js';
+import type { Reason } from '../../scheduler/reasons/reason.js';
+
+export interface AdmissionStep<K extends Kind = Kind> {
+  readonly kind: K;
+  /** For a new object. A step on pods runs once for all the replicas of a template. */
+  admit(object: Kinds[K], cluster: Cluster): Kinds[K] | Denial;
+}
+
+export interface QuotaExcess {
+  /** As the quota names it, such as `limits.cpu`. */
+  readonly resource: string;
+  readonly requested: Quantity;
+  readonly used: Quantity;
+  readonly hard: Quantity;
+}
+
+export interface LimitViolation {
+  readonly limitRange: string;
+  /** Undefined for a bound on a whole pod or a claim. */
+  readonly container?: string;
+  readonly resource: string;
+  readonly bound: 'min' | 'max' | 'maxLimitRequestRatio';
+  readonly allowed: Quantity;
+  readonly request?: Quantity;
+  readonly limit?: Quantity;
+}
+
+export type Denial = {
+  readonly message: string;
+  /** The API server's own words, or the kubelet's. */
+  readonly summary: string;
+} & (
+  | { readonly kind: 'quota-exceeded'; readonly quota: string; readonly excesses: readonly QuotaExcess[] }
+  /** A quota on cpu or memory makes every container state its share. */
+  | {
+      readonly kind: 'quota-needs-amounts';
+      readonly quota: string;
+      readonly missing: readonly { readonly resource: string; readonly containers: readonly string[] }[];
+    }
+  | { readonly kind: 'limit-range'; readonly violations: readonly LimitViolation[] }
+  | {
+      readonly kind: 'request-over-default-limit';
+      readonly container: string;
+      readonly resource: string;
+      readonly request: Quantity;
+      readonly limit: Quantity;
+    }
+  | { readonly kind: 'missing-class'; readonly classKind: ClassKind; readonly name: string }
+  /** The pod's spec states a field otherwise than its class does. */
+  | { readonly kind: 'class-conflict'; readonly classKind: ClassKind; readonly field: string }
+  /** A pod that names its node skips the scheduler, and the kubelet fails it if it doesn't fit. */
+  | { readonly kind: 'kubelet'; readonly nodeName: string; readonly reasons: readonly Reason[] }
+  /** Any other rule of the API server. */
+  | { readonly kind: 'forbidden' }
+);
+
+type ClassKind = 'PriorityClass' | 'RuntimeClass';
+
+export function isDenial(result: KubeObject | Denial): result is Denial {
+  return !('metadata' in result);
+}

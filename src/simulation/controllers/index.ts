@@ -1,0 +1,4 @@
+import type { Controller } from '../controller.js';
+
+/** The first that has work runs next. The scheduler runs when none has any, and the kubelets after it. */
+export const CONTROLLERS: readonly Controller[] = [];

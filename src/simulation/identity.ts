@@ -1,0 +1,110 @@
+/** The times, uids and generated names of new objects: the same for the same input. */
+import type { KubeObject } from '../api/objects.js';
+import type { Change, Cluster, Followers, Index } from '../cluster/cluster.js';
+import { addCount } from '../cluster/multimap.js';
+
+/** Kubernetes' alphabet for generated names, which has no vowels. */
+const ALPHABET = 'bcdfghjklmnpqrstvwxz2456789';
+const SUFFIX_LENGTH = 5;
+const SUFFIXES = ALPHABET.length ** SUFFIX_LENGTH;
+/** Shares no factor with `SUFFIXES`, so that stepping by it reaches every suffix once. */
+const STRIDE = 8_868_107;
+const LONGEST_PREFIX = 63 - SUFFIX_LENGTH;
+/** When a cluster that has no timestamps begins. */
+const EPOCH = '2025-01-01T00:00:00Z';
+
+/** 32-bit FNV-1a. */
+function hash(text: string, seed = 0x811c9dc5): number {
+  let state = seed;
+  for (let index = 0; index < text.length; index++)
+    state = Math.imul(state ^ text.charCodeAt(index), 0x01000193);
+  return state >>> 0;
+}
+
+function spell(value: number, length: number): string {
+  let text = '';
+  for (let rest = value; text.length < length; rest = Math.floor(rest / ALPHABET.length)) {
+    text += ALPHABET[rest % ALPHABET.length];
+  }
+  return text;
+}
+
+/** Ten characters that stand for a text in a name or a label. */
+export function digest(text: string): string {
+  const first = hash(text);
+  return spell(first, 5) + spell(hash(text, first), 5);
+}
+
+function hex(value: number, digits: number): string {
+  return value.toString(16).padStart(digits, '0');
+}
+
+/** The latest creation time in a cluster. It goes back when a what-if does, so that one can't affect the next. */
+class LatestCreation implements Index {
+  readonly follows: Followers = {
+    Pod: (change) => this.#count(change),
+    ReplicaSet: (change) => this.#count(change),
+  };
+  readonly #first: string;
+  readonly #later = new Map<string, number>();
+
+  constructor(cluster: Cluster) {
+    let first = EPOCH;
+    for (const kind of ['Node', 'Pod', 'ReplicaSet'] as const) {
+      for (const { metadata } of cluster.list(kind)) {
+        const created = metadata.creationTimestamp;
+        if (created && created > first && !Number.isNaN(Date.parse(created))) first = created;
+      }
+    }
+    this.#first = first;
+  }
+
+  get seconds(): number {
+    let latest = Date.parse(this.#first);
+    for (const time of this.#later.keys()) latest = Math.max(latest, Date.parse(time) || 0);
+    return Math.floor(latest / 1000);
+  }
+
+  #count({ before, after }: Change): void {
+    const [from, to] = [before?.metadata.creationTimestamp, after?.metadata.creationTimestamp];
+    if (from === to) return;
+    if (from && from > this.#first) addCount(this.#later, from, -1);
+    if (to && to > this.#first) addCount(this.#later, to, 1);
+  }
+}
+
+/** A clock that starts just after the cluster's newest object, and the names and uids that derive from it. */
+export class Identities {
+  #seconds: number;
+  #now = '';
+  #uidMiddle = '';
+  #uids = 0;
+  readonly #suffixes = new Map<string, number>();
+
+  constructor(cluster: Cluster) {
+    this.#seconds = cluster.index(LatestCreation).seconds;
+    this.tick();
+  }
+
+  get now(): string {
+    return this.#now;
+  }
+
+  tick(): void {
+    this.#now = new Date(++this.#seconds * 1000).toISOString().replace('.000', '');
+    const time = hex(this.#seconds, 10);
+    this.#uidMiddle = `-${time.slice(0, 4)}-4${time.slice(4, 7)}-8${time.slice(7, 10)}-`;
+  }
+
+  uid({ kind, metadata }: KubeObject, name: string): string {
+    const named = hash(name, hash(metadata.namespace ?? '', hash(kind)));
+    return hex(named, 8) + this.#uidMiddle + hex(this.#uids++, 12);
+  }
+
+  /** The next name for a `generateName`. It may be taken. */
+  name(prefix: string): string {
+    const suffix = ((this.#suffixes.get(prefix) ?? hash(prefix + this.#now)) + STRIDE) % SUFFIXES;
+    this.#suffixes.set(prefix, suffix);
+    return prefix.slice(0, LONGEST_PREFIX) + spell(suffix, SUFFIX_LENGTH);
+  }
+}

@@ -1,0 +1,38 @@
+/** What keeps a pod that has a node from becoming ready. */
+import type { Pod } from '../api/generated/types.js';
+import type { Kind } from '../api/objects.js';
+import type { Cluster } from '../cluster/cluster.js';
+import { isNodeReady } from './nodes.js';
+
+/** Each has a `message`: a clause, with no capital and no full stop. */
+export type Obstacle =
+  | { readonly kind: 'node-missing'; readonly nodeName: string; readonly message: string }
+  | { readonly kind: 'node-not-ready'; readonly nodeName: string; readonly message: string }
+  /** Something that Berth doesn't simulate, such as a crash or a failing probe. */
+  | { readonly kind: 'unready-in-input'; readonly message: string };
+
+/** Each runs for every pod that starts. */
+const CHECKS: readonly ((pod: Pod, cluster: Cluster) => readonly Obstacle[])[] = [nodeObstacles];
+
+/** A pod that met an obstacle is tried again after a change to one of these. */
+export const OBSTACLE_KINDS: readonly Kind[] = [
+  'Node',
+  'PersistentVolume',
+  'PersistentVolumeClaim',
+  'VolumeAttachment',
+  'CSIDriver',
+  'ResourceClaim',
+];
+
+export function obstaclesOf(pod: Pod, cluster: Cluster): Obstacle[] {
+  const obstacles: Obstacle[] = [];
+  for (const check of CHECKS) obstacles.push(...check(pod, cluster));
+  return obstacles;
+}
+
+function nodeObstacles({ spec: { nodeName = '' } }: Pod, cluster: Cluster): Obstacle[] {
+  const node = cluster.get('Node', undefined, nodeName);
+  if (!node) return [{ kind: 'node-missing', nodeName, message: `node ${nodeName} doesn't exist` }];
+  if (isNodeReady(node)) return [];
+  return [{ kind: 'node-not-ready', nodeName, message: `node ${nodeName} is not ready` }];
+}

@@ -1,0 +1,68 @@
+/** Pods that wait for a node: which they are, which are alike, and what they wait for. */
+import type { Pod, PodSpec } from '../api/generated/types.js';
+import { byName } from '../api/objects.js';
+import { isPending } from '../api/pods.js';
+import { requirementsOf } from '../api/selectors.js';
+import { termsOf } from '../cluster/affinity-terms.js';
+import type { Cluster, Grouping } from '../cluster/cluster.js';
+import { oncePer } from '../cluster/memo.js';
+import type { Selecting } from '../cluster/selector-index.js';
+import { shapeOf } from '../scheduler/shape.js';
+import { identityOf } from './work-queue.js';
+
+const PENDING: Grouping<'Pod'> = { kind: 'Pod', keys: (pod) => (isPending(pod) ? [''] : []) };
+
+/** The oldest first. */
+export function pendingPods(cluster: Cluster): Pod[] {
+  const created = ({ metadata }: Pod): number => Date.parse(metadata.creationTimestamp ?? '') || 0;
+  return [...cluster.lookup(PENDING, '')].sort((a, b) => created(a) - created(b) || byName(a, b));
+}
+
+const withoutTemplates = oncePer(
+  (spec: PodSpec): PodSpec => ({
+    ...spec,
+    resourceClaims: spec.resourceClaims?.map(({ name, resourceClaimName, resourceClaimTemplateName }) => ({
+      name,
+      resourceClaimName: resourceClaimName ?? `from ${resourceClaimTemplateName}`,
+    })),
+  }),
+);
+
+/** Equal for pods that the scheduler refuses alike. Claims from one template are alike until they are allocated. */
+export function likenessOf(pod: Pod, cluster: Cluster): string {
+  const { metadata, spec, status } = pod;
+  const isFresh = status?.resourceClaimStatuses?.every(({ resourceClaimName = '' }) => {
+    const claim = cluster.get('ResourceClaim', metadata.namespace, resourceClaimName);
+    return claim && !claim.status?.allocation;
+  });
+  return shapeOf(isFresh ? { ...pod, spec: withoutTemplates(spec) } : pod) ?? identityOf(pod);
+}
+
+export function claimKey(kind: string, namespace: string | undefined, name: string): string {
+  return `${kind}/${namespace}/${name}`;
+}
+
+/** The claims whose change could let the pod in. */
+export function claimKeysOf({ metadata: { namespace, name }, spec, status }: Pod): string[] {
+  const volumeClaims = (spec.volumes ?? []).flatMap(
+    (volume) => volume.persistentVolumeClaim?.claimName ?? (volume.ephemeral ? `${name}-${volume.name}` : []),
+  );
+  const deviceClaims = [...(spec.resourceClaims ?? []), ...(status?.resourceClaimStatuses ?? [])].flatMap(
+    ({ resourceClaimName }) => resourceClaimName ?? [],
+  );
+  return [
+    ...volumeClaims.map((claim) => claimKey('PersistentVolumeClaim', namespace, claim)),
+    ...deviceClaims.map((claim) => claimKey('ResourceClaim', namespace, claim)),
+  ];
+}
+
+/** Selects the pods whose arrival could let the pod in. */
+export function awaitedNeighbours(pod: Pod): Selecting[] {
+  const spreads = (pod.spec.topologySpreadConstraints ?? []).flatMap(
+    ({ whenUnsatisfiable, labelSelector }) =>
+      whenUnsatisfiable === 'DoNotSchedule' && labelSelector
+        ? { requirements: requirementsOf(labelSelector) }
+        : [],
+  );
+  return [...termsOf(pod).filter(({ role }) => role === 'attracts'), ...spreads];
+}

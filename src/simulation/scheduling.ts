@@ -1,0 +1,149 @@
+/** Runs the scheduler in the simulated world: binds pods, carries out preemptions, and retries when that could help. */
+import type { PersistentVolume, Pod, PodStatus, ResourceClaim } from '../api/generated/types.js';
+import { withEntries } from '../api/model/json.js';
+import type { Kind, KubeObject } from '../api/objects.js';
+import { isPending, isTerminating, occupiedNode } from '../api/pods.js';
+import type { Change, Followers } from '../cluster/cluster.js';
+import { oncePer } from '../cluster/memo.js';
+import type { Preemption } from '../scheduler/preemption.js';
+import type { Reservation } from '../scheduler/rule.js';
+import { disrupted } from './conditions.js';
+import { podsOnNode } from './nodes.js';
+import { claimKey, pendingPods } from './pending.js';
+import { SchedulingQueue } from './scheduling-queue.js';
+import type { Observer, World } from './world.js';
+
+/** Any change to these may make room for any pod. */
+const SURROUNDINGS: readonly Kind[] = [
+  'Node',
+  'Namespace',
+  'ResourceSlice',
+  'DeviceClass',
+  'DeviceTaintRule',
+  'StorageClass',
+  'CSIDriver',
+  'CSINode',
+  'CSIStorageCapacity',
+];
+
+const PROGRESS_INTERVAL = 256;
+const NO_STATUS: PodStatus = {};
+
+const placedStatus = oncePer((status: PodStatus): PodStatus => {
+  const conditions = [
+    { type: 'PodScheduled', status: 'True' },
+    { type: 'Ready', status: 'False', reason: 'ContainersNotReady' },
+  ];
+  return withEntries(status, { phase: 'Pending', conditions, nominatedNodeName: undefined });
+});
+
+export class Scheduling implements Observer {
+  readonly follows: Followers = {
+    ...Object.fromEntries(SURROUNDINGS.map((kind) => [kind, () => this.#queue.wakeAll()])),
+    Pod: (change) => this.#noticePod(change),
+    ResourceClaim: (change) => this.#noticeDeviceClaim(change),
+    PersistentVolumeClaim: ({ before, after }) => this.#noticeClaim((after ?? before)!),
+    PersistentVolume: (change) => this.#noticeVolume(change),
+    VolumeAttachment: ({ after }) => !after && this.#queue.wakeAll(),
+  };
+  readonly preemptions: (Preemption & { readonly pod: Pod })[] = [];
+  readonly #world: World;
+  readonly #queue: SchedulingQueue;
+  #podsPlaced = 0;
+
+  constructor(world: World) {
+    this.#world = world;
+    this.#queue = new SchedulingQueue(world.cluster);
+    for (const pod of pendingPods(world.cluster)) this.#queue.add(pod);
+    this.#queue.parkAll();
+  }
+
+  /** Tries the pods that were pending when the simulation began, although nothing has changed. */
+  retryAll(): void {
+    this.#queue.wakeAll();
+  }
+
+  /** False if no pod is worth trying. */
+  scheduleNext(): boolean {
+    return this.#queue.tryNext((pod) => this.#attempt(pod));
+  }
+
+  #attempt(pod: Pod): boolean {
+    const { scheduler } = this.#world;
+    const decision = scheduler.decide(pod);
+    if (decision.kind === 'placed') {
+      this.#bind(pod, decision.nodeName, decision.reservations);
+      return true;
+    }
+    const preemption = scheduler.preempt(pod);
+    if (!preemption) return this.#dropNomination(pod);
+    return this.#preempt(pod, preemption);
+  }
+
+  #bind(pod: Pod, nodeName: string, reservations: readonly Reservation[]): void {
+    const world = this.#world;
+    let status = placedStatus(pod.status ?? NO_STATUS);
+    for (const reservation of reservations) {
+      if (reservation.kind !== 'create-claim') {
+        world.update(reservation.object);
+        continue;
+      }
+      const resourceClaimName = world.update(world.identified(reservation.object)).metadata.name;
+      status = { ...status, extendedResourceClaimStatus: { ...reservation.status, resourceClaimName } };
+    }
+    world.update({ ...pod, spec: { ...pod.spec, nodeName }, status });
+    if (++this.#podsPlaced % PROGRESS_INTERVAL === 0)
+      world.options.onProgress?.({ podsPlaced: this.#podsPlaced });
+  }
+
+  #preempt(pod: Pod, preemption: Preemption): boolean {
+    const world = this.#world;
+    const { nodeName } = preemption;
+    const victims = preemption.victims.filter((victim) => !isTerminating(victim));
+    if (victims.length === 0 && pod.status?.nominatedNodeName === nodeName) return false;
+    if (victims.length > 0) this.preemptions.push({ ...preemption, victims, pod });
+    for (const victim of victims) world.delete(disrupted(victim, 'PreemptionByScheduler'));
+    world.update({ ...pod, status: { ...pod.status, nominatedNodeName: nodeName } });
+    return true;
+  }
+
+  /** A pod that doesn't fit although its victims are gone gives up its hold on their node. */
+  #dropNomination(pod: Pod): boolean {
+    const { nominatedNodeName, ...status } = pod.status ?? NO_STATUS;
+    if (!nominatedNodeName || podsOnNode(nominatedNodeName, this.#world.cluster).some(isTerminating))
+      return false;
+    this.#world.update({ ...pod, status });
+    this.#queue.wakeAll();
+    return true;
+  }
+
+  #noticePod({ before, after }: Change<Pod>): void {
+    if (after && isPending(after)) this.#queue.add(after);
+    else if (before && freesRoom(before, after)) this.#queue.wakeAll();
+    else if (after?.spec.nodeName && !before?.spec.nodeName) this.#queue.wakeForNeighbour(after);
+  }
+
+  #noticeDeviceClaim({ before, after }: Change<ResourceClaim>): void {
+    if (before?.status?.allocation && !after?.status?.allocation) this.#queue.wakeAll();
+    else this.#noticeClaim((after ?? before)!);
+  }
+
+  #noticeVolume({ after }: Change<PersistentVolume>): void {
+    if (!after) return;
+    const { claimRef } = after.spec;
+    if (!claimRef) this.#queue.wakeAll();
+    else this.#queue.wakeForClaim(claimKey('PersistentVolumeClaim', claimRef.namespace, claimRef.name ?? ''));
+  }
+
+  #noticeClaim({ kind, metadata }: KubeObject): void {
+    this.#queue.wakeForClaim(claimKey(kind, metadata.namespace, metadata.name));
+  }
+}
+
+/** A terminating pod keeps its resources, but no longer counts in a spread. */
+function freesRoom(before: Pod, after: Pod | undefined): boolean {
+  const held = occupiedNode(before) ?? before.status?.nominatedNodeName;
+  if (!held) return false;
+  if (!after || occupiedNode(after) !== held) return true;
+  return isTerminating(after) !== isTerminating(before) || after.metadata.labels !== before.metadata.labels;
+}
