@@ -21,3 +21,16 @@ export { type CheckOptions, checkStatus } from './status/check.js';
 export { STATUS_CODES, type StatusCode } from './status/codes.js';
 export type { ActionableError } from './status/finding.js';
 export type { PodStatus, ResourceStatus, StatusChange, StatusResult } from './status/result.js';
+export * as model from './api/model.js';
+export { withDefaults } from './api/defaults.js';
+export type {
+  AllocationResult,
+  Deployment,
+  Node,
+  Pod,
+  PodExtendedResourceClaimStatus,
+  ResourceClaim,
+  StorageClass,
+  Types,
+  VolumeAttachment,
+} from './api/generated/types.js';

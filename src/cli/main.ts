@@ -4,6 +4,7 @@ import metadata from '../../package.json' with { type: 'json' };
 import { convertCommand } from './commands/convert.js';
 import { statusCommand } from './commands/status.js';
 import { snapshotCommand } from './commands/snapshot.js';
+import { schemaCommand } from './commands/schema.js';
 import { exitOnClosedPipe, exitWith } from './exit.js';
 
 const program = new Command('berth')
@@ -11,7 +12,7 @@ const program = new Command('berth')
   .version(metadata.version)
   .exitOverride();
 
-for (const command of [statusCommand, snapshotCommand, convertCommand])
+for (const command of [statusCommand, snapshotCommand, convertCommand, schemaCommand])
   program.addCommand(command.copyInheritedSettings(program));
 
 exitOnClosedPipe();

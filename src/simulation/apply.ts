@@ -5,7 +5,7 @@ import type { Pod } from '../api/generated/types.js';
 import type { Manifest } from '../api/manifest.js';
 import { decode, type Refuse } from '../api/model/decode.js';
 import { firstDifference } from '../api/model/equal.js';
-import { canonicalJson, withEntries } from '../api/model/json.js';
+import { withEntries } from '../api/model/json.js';
 import { shapeAt } from '../api/model/shape.js';
 import { couldChangeAnswer, refuseMistake } from '../api/model/surprises.js';
 import { type FieldPath, isKind, type KubeObject, kindOf } from '../api/objects.js';
@@ -64,8 +64,8 @@ export function applied(manifest: Manifest, options: ApplyOptions): Applied {
   const read = readManifest(manifest, warn);
   const { namespace, before } = target(read, options);
   const written = inNamespace(asAuthored(manifest.object), namespace);
-  const record = recordOf(written);
-  let after = before ? updated(before, written, refuse) : created(inNamespace(read, namespace), warn);
+  const record = recordOf(withLastApplied(written, undefined));
+  const after = before ? updated(before, written, refuse) : created(inNamespace(read, namespace), warn);
   validate(after, refuse);
   checkReplicaLimit(after, manifest);
   if (!before) return { after: withLastApplied(after, record) };
@@ -74,10 +74,9 @@ export function applied(manifest: Manifest, options: ApplyOptions): Applied {
   if (change)
     throw new ImmutableFieldError(`${placeOf(manifest, change.path)} ${change.problem}`, change.path);
   const previous = lastApplied(before);
-  const sameRecord = !previous || `${canonicalJson(previous)}\n` === record;
+  const sameRecord = !previous || recordOf(previous) === record;
   if (sameRecord && same(before, after)) return { before, after: before };
-  after = withGeneration(before, after);
-  return { before, after: withLastApplied(after, record) };
+  return { before, after: withLastApplied(withGeneration(before, after), record) };
 }
 
 /** The manifest as it would be if it were new: checked, converted and defaulted. */
@@ -172,6 +171,7 @@ function withGeneration(before: Whole, after: Whole): Whole {
 /** Of the core kinds only pods and replication controllers have a generation; of the others, most with a spec. */
 function countsGenerations({ apiVersion, kind, spec }: Whole): boolean {
   if (apiVersion === 'v1') return kind === 'Pod' || kind === 'ReplicationController';
+  if (kind === 'PriorityClass') return true;
   return (
     spec !== undefined && !/^(CSI|HorizontalPodAutoscaler$|Lease$|ResourceClaim|VolumeAttachment$)/.test(kind)
   );

@@ -1,5 +1,7 @@
 /** A schema with its references followed, and what OpenAPI doesn't say added: ready to walk beside a value. */
+import { BerthError } from '../error.js';
 import { SCHEMAS } from '../generated/schemas.js';
+import { entry } from '../objects.js';
 import type { Schema } from '../schema.js';
 
 export type Shape =
@@ -73,16 +75,12 @@ const shapes = new Map<string, Shape>([
   ['Time', { type: 'time' }],
 ]);
 
-export function hasSchema(name: string): boolean {
-  return Object.hasOwn(SCHEMAS, name);
-}
-
 /** Shapes are built on first use, so a run pays only for the kinds that it meets. */
 export function shapeNamed(name: string): Shape {
   let shape = shapes.get(name);
   if (!shape) {
-    const schema = hasSchema(name) ? SCHEMAS[name] : undefined;
-    if (!schema) throw new RangeError(`no schema is called ${name}`);
+    const schema = entry(SCHEMAS, name);
+    if (!schema) throw new BerthError('usage', `no type is called ${name}`);
     shapes.set(name, (shape = structShape(name, schema)));
   }
   return shape;

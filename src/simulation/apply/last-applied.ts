@@ -5,8 +5,9 @@ import { mergeValues } from '../../api/model/merge.js';
 import { entry, groupOf, type Kind, type KubeObject, kindOf } from '../../api/objects.js';
 import { shapeOfObject } from '../../api/reading.js';
 import { toHeldVersion } from '../../api/versions.js';
+import { GENERATED_LABEL } from '../validation/workloads.js';
 
-export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** A tree of the fields to keep. A pattern stands for the keys of a map that match it. */
 type Picks = true | RegExp | { readonly [field: string]: Picks };
@@ -36,7 +37,7 @@ const OWNED_BY_OTHERS: Partial<Record<Kind, Picks>> = {
   Deployment: SCALED,
   Job: {
     selector: true,
-    template: { metadata: { labels: /^(batch\.kubernetes\.io\/)?(controller-uid|job-name)$/ } },
+    template: { metadata: { labels: GENERATED_LABEL } },
   },
   PersistentVolume: { claimRef: true },
   PersistentVolumeClaim: { storageClassName: true, volumeName: true },
@@ -92,9 +93,10 @@ export function withLastApplied<T extends KubeObject>(object: T, text: string | 
   return { ...object, metadata: { ...object.metadata, annotations } };
 }
 
-/** The annotation's text for a manifest. As kubectl's, it always has a map of annotations. */
-export function recordOf(manifest: KubeObject): string {
-  return `${canonicalJson(withLastApplied(manifest, undefined))}\n`;
+/** The annotation's text, byte for byte as kubectl writes it. */
+export function recordOf(manifest: object): string {
+  const escaped = (character: string): string => `\\u00${character.charCodeAt(0).toString(16)}`;
+  return `${canonicalJson(manifest).replace(/[<>&]/g, escaped)}\n`;
 }
 
 /** The result is not yet checked or defaulted. `wanted` is in its held version, and keeps its nulls. */

@@ -17,6 +17,9 @@ import type { Place } from './place.js';
 import { checkTemplate } from './pods.js';
 import { checkClaimSpec } from './storage.js';
 
+/** The labels that the API server gives a Job's pods. */
+export const GENERATED_LABEL = /^(batch\.kubernetes\.io\/)?(controller-uid|job-name)$/;
+
 interface Replicated {
   readonly selector: LabelSelector;
   readonly template: PodTemplateSpec;
@@ -125,6 +128,8 @@ export function checkJob(spec: JobSpec, place: Place): void {
     place.inRange(field, spec[field], 0);
   if (spec.manualSelector) place.required('selector', selector);
   if (spec.manualSelector && selector) checkSelects(selector, template, place);
+  else if (selector && !requirementsOf(selector).every(({ key }) => GENERATED_LABEL.test(key)))
+    place.at('selector').refuse('needs manualSelector: true beside it, or else it is generated');
   if (completionMode === 'Indexed') {
     // A job that states neither completions nor parallelism gets one of each.
     if (spec.completions === undefined && spec.parallelism !== undefined)

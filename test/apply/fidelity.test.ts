@@ -1,0 +1,83 @@
+/** Berth's defaults, validation and merge, beside those of kubectl and a real API server. */
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import type { Manifest } from '../../src/api/manifest.js';
+import { canonicalJson } from '../../src/api/model/json.js';
+import type { Kind, KubeObject } from '../../src/api/objects.js';
+import { toStored } from '../../src/api/stored.js';
+import { applied } from '../../src/simulation/apply.js';
+import { ControlPlane, hasControlPlane } from '../support/control-plane.js';
+import { ACCEPTED, REFUSED, UPDATES } from './examples.js';
+import { manifestOf } from './manifests.js';
+
+const apply = (manifest: Manifest, live?: KubeObject) =>
+  applied(manifest, { namespace: 'default', find: () => live, warn: expect.fail }).after;
+
+describe('without a cluster', () => {
+  test.each(ACCEPTED)('applying twice changes nothing: %s', (text) => {
+    const first = apply(manifestOf(text));
+    expect(apply(manifestOf(text), first)).toBe(first);
+  });
+
+  test.each(REFUSED)('refuses %s', (text, message) => {
+    expect(() => apply(manifestOf(text))).toThrow(message);
+  });
+});
+
+/** What admission, an allocator or a controller adds, and Berth's simulation after it. */
+const ADDED_LATER =
+  /^(clusterIPs?|ipFamil.*|nodePort|priority|.*controller-uid|.*job-name|deprecated\.daemonset.*|creationTimestamp|finalizers|managedFields|resourceVersion|uid|status)$/;
+
+function comparable(object: KubeObject): unknown {
+  return JSON.parse(canonicalJson(object), (key, value) => {
+    if (ADDED_LATER.test(key) || (key === 'preemptionPolicy' && object.kind === 'Pod')) return undefined;
+    if (key === 'selector' && object.kind === 'Job') return undefined;
+    if (key !== 'tolerations') return value;
+    const own = value.filter(({ key = '' }) => !key.startsWith('node.kubernetes.io/'));
+    return own.length > 0 ? own : undefined;
+  });
+}
+
+describe.skipIf(!hasControlPlane)('beside a real API server', () => {
+  let plane: ControlPlane;
+  const accepted = ACCEPTED.map((text, index) => manifestOf(text, `a${index}`));
+  const updates = UPDATES.map(([first, second, field], index) => ({
+    first: manifestOf(first, `u${index}`),
+    second: manifestOf(second, `u${index}`),
+    text: second,
+    field,
+  }));
+  const live = new Map<Manifest, KubeObject>();
+  let refusals = '';
+
+  const list = (manifests: Manifest[]) =>
+    JSON.stringify({ apiVersion: 'v1', kind: 'List', items: manifests.map(({ object }) => object) });
+  const fetched = async ({ object: { kind, metadata } }: Manifest) =>
+    toStored({ object: await plane.admin.get(kind as Kind, metadata.name) }, expect.fail);
+
+  beforeAll(async () => {
+    const disabled = 'ServiceAccount,TaintNodesByCondition,LimitRanger,ResourceQuota';
+    plane = await ControlPlane.start({ apiServerFlags: { 'disable-admission-plugins': disabled } });
+    await plane.apply(list([...accepted, ...updates.map(({ first }) => first)]));
+    for (const { first } of updates) live.set(first, await fetched(first));
+    await plane.apply(list(updates.map(({ second }) => second))).catch((error) => (refusals = error.stderr));
+  });
+  afterAll(() => plane?.stop());
+
+  test.each(accepted)('the same defaults: $object.kind $object.metadata.name', async (manifest) => {
+    const { kind, metadata } = manifest.object;
+    const real = await plane.admin.get(kind as Kind, metadata.name);
+    expect(comparable(apply(manifest))).toEqual(comparable(real));
+  });
+
+  test.each(REFUSED)('the server too refuses %s', async (text) => {
+    await expect(plane.admin.create(manifestOf(text).object)).rejects.toThrow(/"(Invalid|BadRequest)"/);
+  });
+
+  test.each(updates)('the same update: $text', async ({ first, second, field }) => {
+    const refused = refusals.includes(`"${second.object.metadata.name}" is invalid`);
+    expect(refused).toBe(field !== undefined);
+    const update = () => apply(second, live.get(first));
+    if (field) expect(update).toThrow(`: ${field} `);
+    else expect(comparable(update())).toEqual(comparable(await fetched(second)));
+  });
+});
