@@ -69,7 +69,7 @@ export function serialize<N extends TypeName>(name: N, value: Types[N]): string 
 /** A value that has only its required fields, each at its zero. */
 export function empty<N extends TypeName>(name: N): Types[N] {
   const zero = zeroOf(shapeNamed(name));
-  return (isFields(zero) ? { ...headerOf(name), ...zero } : zero) as Types[N];
+  return (isFields(zero) ? { ...zero, ...headerOf(name) } : zero) as Types[N];
 }
 
 /** A deep copy that shares nothing with the original. */

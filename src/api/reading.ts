@@ -66,8 +66,8 @@ export function readObject(manifest: Manifest, options: Omit<Decoding, 'refuse'>
 
 /** How a warning about a surprise goes on, after the name of its field. */
 export function notModelled(surprise: Surprise): string {
-  const subject = surprise.kind === 'value' ? `is ${describe(surprise.value)}, which is` : 'is';
-  return `${subject} not in Kubernetes 1.34 and is not modelled; it could change the answer`;
+  const what = surprise.kind === 'value' ? `is ${describe(surprise.value)}, a value` : 'is a field';
+  return `${what} that Berth doesn't model, as Kubernetes 1.34 lacks it; it could change the answer`;
 }
 
 export function checkReplicaLimit(object: KubeObject, manifest: Manifest): void {

@@ -73,8 +73,7 @@ export function applied(manifest: Manifest, options: ApplyOptions): Applied {
   const change = immutableChange(before, after);
   if (change)
     throw new ImmutableFieldError(`${placeOf(manifest, change.path)} ${change.problem}`, change.path);
-  const previous = lastApplied(before);
-  const sameRecord = !previous || recordOf(previous) === record;
+  const sameRecord = (lastApplied(before) ?? record) === record;
   if (sameRecord && same(before, after)) return { before, after: before };
   return { before, after: withLastApplied(withGeneration(before, after), record) };
 }

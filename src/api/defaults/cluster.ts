@@ -56,7 +56,6 @@ export const CLUSTER_DEFAULTS: Defaults = {
   ServiceSpec: serviceSpec,
   ServicePort: (port) =>
     filled(updated(port, 'targetPort', port.targetPort || port.port), { protocol: 'TCP' }),
-  ResourceClaimTemplateSpec: (spec) => filled(spec, { metadata: {} }),
   ResourceClaimSpec: (spec) => filled(spec, { devices: {} }),
   ExactDeviceRequest: deviceRequest,
   DeviceSubRequest: deviceRequest,

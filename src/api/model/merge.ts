@@ -87,7 +87,7 @@ function keyed(
     const key = mergeKey && isFields(item) ? item[mergeKey] : item;
     const repeat = repeats.get(key) ?? 0;
     repeats.set(key, repeat + 1);
-    items.set(`${repeat}:${JSON.stringify(key)}`, { item, index });
+    items.set(`${repeat}:${typeof key === 'string' || typeof key === 'number' ? key : ''}`, { item, index });
   }
   return items;
 }

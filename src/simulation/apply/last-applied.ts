@@ -77,9 +77,12 @@ function ownedByOthers(live: KubeObject): unknown {
   return picked(live, { metadata: SYSTEM_METADATA, spec, status: true });
 }
 
+export function lastApplied({ metadata }: KubeObject): string | undefined {
+  return metadata.annotations?.[LAST_APPLIED];
+}
+
 /** A damaged annotation counts as none. */
-export function lastApplied(live: KubeObject): Fields | undefined {
-  const text = live.metadata.annotations?.[LAST_APPLIED];
+function parsedRecord(text: string | undefined): Fields | undefined {
   try {
     const value: unknown = text ? JSON.parse(text) : undefined;
     return isFields(value) ? value : undefined;
@@ -101,7 +104,7 @@ export function recordOf(manifest: object): string {
 
 /** The result is not yet checked or defaulted. `wanted` is in its held version, and keeps its nulls. */
 export function mergedOnto(live: KubeObject, wanted: KubeObject): unknown {
-  const record = lastApplied(live);
+  const record = parsedRecord(lastApplied(live));
   const shape = shapeOfObject(wanted);
   if (!record) return mergeValues({ live: ownedByOthers(live), wanted }, shape, 'apply');
   const { apiVersion } = record;

@@ -83,5 +83,11 @@ export function checkNodeSelector(
   place: Place,
 ): void {
   place.required('nodeSelectorTerms', nodeSelectorTerms);
-  place.each('nodeSelectorTerms', nodeSelectorTerms, checkNodeSelectorTerm);
+  place.each('nodeSelectorTerms', nodeSelectorTerms, (term, here) => {
+    checkNodeSelectorTerm(term, here);
+    // A preferred term is spared this check.
+    here.each('matchExpressions', term.matchExpressions, ({ values }, item) =>
+      item.each('values', values, labelValue),
+    );
+  });
 }
