@@ -15,7 +15,8 @@ function apply<T extends KubeObject>(text: string, live?: T) {
 }
 
 /** As Helm would leave it: with no last-applied annotation. */
-const installed = <T extends KubeObject>(text: string) => toStored(m.manifestOf(text), expect.fail) as T;
+const installed = <T extends KubeObject>(text: string) =>
+  toStored(m.manifestOf(text), (warning) => expect.fail(warning)) as T;
 
 test('a misspelt field is refused with its file, line and right name', () => {
   const text = `apiVersion: v1

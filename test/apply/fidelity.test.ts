@@ -55,7 +55,9 @@ describe.skipIf(!hasControlPlane)('beside a real API server', () => {
   const list = (manifests: Manifest[]) =>
     JSON.stringify({ apiVersion: 'v1', kind: 'List', items: manifests.map(({ object }) => object) });
   const fetched = async ({ object: { kind, metadata } }: Manifest) =>
-    toStored({ object: await plane.admin.get(kind as Kind, metadata.name) }, expect.fail);
+    toStored({ object: await plane.admin.get(kind as Kind, metadata.name) }, (warning) =>
+      expect.fail(warning),
+    );
 
   beforeAll(async () => {
     const disabled = 'ServiceAccount,TaintNodesByCondition,LimitRanger,ResourceQuota';
