@@ -1,0 +1,51 @@
+/** Asks the real kube-scheduler for its verdict on each pod of a random cluster, one pod at a time. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Pod } from '../../src/api/generated/types.js';
+import { podCondition } from '../../src/api/pods.js';
+import { ControlPlane } from '../support/control-plane.js';
+import { eventually } from '../support/wait.js';
+import { randomCluster } from './random-cluster.js';
+
+/** The summary if no node fits, the node if one does, and else the score of each. */
+export type Verdict = { summary: string } | { only: string } | { scores: Record<string, number> };
+
+async function outcomeOf(plane: ControlPlane, pod: Pod): Promise<Verdict> {
+  const { name, namespace } = pod.metadata;
+  await plane.admin.create(pod);
+  const verdict = await eventually(`a verdict on ${name}`, async () => {
+    const stored = await plane.admin.get('Pod', name, namespace);
+    if (stored.spec.nodeName) return { only: stored.spec.nodeName };
+    // What follows the first sentence is about preemption and claims.
+    const [summary] = podCondition(stored, 'PodScheduled')?.message?.split(/(?<=\.) /) ?? [];
+    return summary ? { summary } : undefined;
+  });
+  await plane.admin.delete(pod, { gracePeriodSeconds: 0 });
+  // The scheduler must forget this pod before it sees the next.
+  await sleep(100);
+  return verdict;
+}
+
+function loggedScores(log: string): Map<string, Record<string, number>> {
+  const byPod = new Map<string, Record<string, number>>();
+  for (const [, pod, node, score] of log.matchAll(/final score for pod".* pod="[^/]+\/(\S+)" node="(\S+)" score=(\d+)/g)) {
+    byPod.set(pod!, { ...byPod.get(pod!), [node!]: Number(score) });
+  }
+  return byPod;
+}
+
+export async function recordVerdicts(seed: number): Promise<Record<string, Verdict>> {
+  const { cluster, pods, profiles } = randomCluster(seed);
+  const plane = await ControlPlane.start();
+  try {
+    for (const object of cluster) await plane.admin.create(object);
+    await plane.startScheduler({ profiles }, { vmodule: 'schedule_one=10' });
+    const verdicts: Record<string, Verdict> = {};
+    for (const pod of pods) verdicts[pod.metadata.name] = await outcomeOf(plane, pod as Pod);
+    for (const [name, scores] of loggedScores(plane.log('kube-scheduler'))) {
+      verdicts[name] = { scores: Object.fromEntries(Object.entries(scores).sort(([a], [b]) => (a < b ? -1 : 1))) };
+    }
+    return verdicts;
+  } finally {
+    await plane.stop();
+  }
+}
