@@ -17,10 +17,9 @@ export function environment(): Environment {
 }
 
 function create(): Environment {
-  // The library's test for mixed lists also refuses `[attribute, "a"]` and the arguments of `format`.
   const created = new (cel().Environment)({
     enableOptionalTypes: true,
-    homogeneousAggregateLiterals: false,
+
     limits: LIMITS,
   })
     .registerType('Quantity', { ctor: Quantity, fields: {} })

@@ -59,7 +59,7 @@ function ours(name: string, ...args: readonly Code[]): Code {
 function translateComparison(node: ASTNode): Code | undefined {
   if (node.op === 'in') return ours('in', ...node.args);
   if (node.op === '==') return ours('equal', ...node.args);
-  return node.op === '!=' ? code`(!${ours('equal', ...node.args)})` : undefined;
+  return node.op === '!=' ? ours('unequal', ...node.args) : undefined;
 }
 
 function translate(node: ASTNode): Code {
@@ -123,10 +123,14 @@ function translateMethod(name: string, receiver: ASTNode, args: readonly ASTNode
   if (receiver.op === 'id' && NAMESPACED.test(`${receiver.args}.${name}`)) {
     return ours(`${receiver.args}_${name}`, ...args);
   }
-  const [variable, body] = args;
-  if ((name === 'optMap' || name === 'optFlatMap') && variable && body && args.length === 2) {
+  const [first, second] = args;
+  if (name === 'format' && first?.op === 'list' && !second) {
+    // The one list whose items may differ in type.
+    return code`${receiver}.format([${commas(first.args.map((item) => code`dyn(${item})`))}])`;
+  }
+  if ((name === 'optMap' || name === 'optFlatMap') && first && second && args.length === 2) {
     const held = `${OURS}optional`;
-    const mapped = code`cel.bind(${variable}, ${held}.value(), ${body})`;
+    const mapped = code`cel.bind(${first}, ${held}.value(), ${second})`;
     const result = name === 'optMap' ? code`optional.of(${mapped})` : mapped;
     return code`cel.bind(${held}, ${receiver}, ${held}.hasValue() ? ${result} : optional.none())`;
   }

@@ -1,4 +1,5 @@
 /** What keeps a pod that has a node from becoming ready. */
+import { claimNameOf } from '../api/claims.js';
 import type { Pod } from '../api/generated/types.js';
 import type { Kind } from '../api/objects.js';
 import type { Cluster } from '../cluster/cluster.js';
@@ -8,11 +9,15 @@ import { isNodeReady } from './nodes.js';
 export type Obstacle =
   | { readonly kind: 'node-missing'; readonly nodeName: string; readonly message: string }
   | { readonly kind: 'node-not-ready'; readonly nodeName: string; readonly message: string }
+  | { readonly kind: 'device-claim-unallocated'; readonly message: string }
   /** Something that Berth doesn't simulate, such as a crash or a failing probe. */
   | { readonly kind: 'unready-in-input'; readonly message: string };
 
 /** Each runs for every pod that starts. */
-const CHECKS: readonly ((pod: Pod, cluster: Cluster) => readonly Obstacle[])[] = [nodeObstacles];
+const CHECKS: readonly ((pod: Pod, cluster: Cluster) => readonly Obstacle[])[] = [
+  nodeObstacles,
+  claimObstacles,
+];
 
 /** A pod that met an obstacle is tried again after a change to one of these. */
 export const OBSTACLE_KINDS: readonly Kind[] = [
@@ -35,4 +40,17 @@ function nodeObstacles({ spec: { nodeName = '' } }: Pod, cluster: Cluster): Obst
   if (!node) return [{ kind: 'node-missing', nodeName, message: `node ${nodeName} doesn't exist` }];
   if (isNodeReady(node)) return [];
   return [{ kind: 'node-not-ready', nodeName, message: `node ${nodeName} is not ready` }];
+}
+
+/** Only the scheduler allocates claims, and a pod with a `nodeName` of its own passes it by. */
+function claimObstacles(pod: Pod, cluster: Cluster): Obstacle[] {
+  return (pod.spec.resourceClaims ?? []).flatMap((use) => {
+    const name = claimNameOf(pod, use);
+    const claim = name ? cluster.get('ResourceClaim', pod.metadata.namespace, name) : undefined;
+    if (claim?.status?.allocation) return [];
+    const message = claim
+      ? `ResourceClaim ${name} is never allocated, because nodeName bypasses the scheduler; use a hostname selector`
+      : `there is no ResourceClaim for its entry ${use.name}`;
+    return { kind: 'device-claim-unallocated', message };
+  });
 }

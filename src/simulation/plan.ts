@@ -208,7 +208,15 @@ export interface Attachment {
 }
 
 export type Warning = { readonly message: string; readonly object?: ObjectRef } & (
-  | { readonly kind: 'input' | 'not-modelled' | 'cron-job' | 'waiting-on-purpose' | 'bare-pod-gone' }
+  | {
+      readonly kind:
+        | 'input'
+        | 'not-modelled'
+        | 'cron-job'
+        | 'waiting-on-purpose'
+        | 'bare-pod-gone'
+        | 'device-eviction';
+    }
   | { readonly kind: 'existing-trouble'; readonly problems: readonly Problem[] }
   /** With other luck the workload ends otherwise. The problems are those of the unlucky run. */
   | {

@@ -1,4 +1,5 @@
 /** Runs the scheduler in the simulated world: binds pods, carries out preemptions, and retries when that could help. */
+import { released } from '../api/claims.js';
 import type { PersistentVolume, Pod, PodStatus, ResourceClaim } from '../api/generated/types.js';
 import { withEntries } from '../api/model/json.js';
 import type { Kind, KubeObject } from '../api/objects.js';
@@ -7,6 +8,7 @@ import type { Change, Followers } from '../cluster/cluster.js';
 import { oncePer } from '../cluster/memo.js';
 import type { Preemption } from '../scheduler/preemption.js';
 import type { Reservation } from '../scheduler/rule.js';
+import { staleClaimOf } from '../scheduler/stale-claims.js';
 import { disrupted } from './conditions.js';
 import { podsOnNode } from './nodes.js';
 import { claimKey, pendingPods } from './pending.js';
@@ -74,6 +76,12 @@ export class Scheduling implements Observer {
     if (decision.kind === 'placed') {
       this.#bind(pod, decision.nodeName, decision.reservations);
       return true;
+    }
+    const stale = staleClaimOf(pod, this.#world.cluster, scheduler);
+    if (stale) {
+      if (stale.action === 'release') this.#world.update(released(stale.claim));
+      else this.#world.remove(stale.claim);
+      return this.#attempt(pod);
     }
     const preemption = scheduler.preempt(pod);
     if (!preemption) return this.#dropNomination(pod);

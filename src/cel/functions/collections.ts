@@ -30,6 +30,13 @@ function equal(a: unknown, b: unknown): boolean {
   return equal(Number(a), Number(b)) && a?.constructor === b?.constructor;
 }
 
+/** To Kubernetes `version == "1.2.3"` is an error, although `"1.2.3" == version` is merely false. */
+function equalOrFail(a: unknown, b: unknown): boolean {
+  const maker = a instanceof Semver ? 'semver' : a instanceof Quantity && 'quantity';
+  if (!maker || b === null || a?.constructor === b?.constructor) return equal(a, b);
+  return fail(`no such overload: a ${maker} can only equal another, as in ${maker}("…")`);
+}
+
 function includes(list: List, value: unknown): boolean {
   return list.some((item) => equal(item, value));
 }
@@ -120,7 +127,8 @@ export const COLLECTION_FUNCTIONS: FunctionTable = {
     cel().Optional.of(isZero(value) ? undefined : value),
 
   [`${OURS}has(dyn, string): bool`]: has,
-  [`${OURS}equal(dyn, dyn): bool`]: equal,
+  [`${OURS}equal(dyn, dyn): bool`]: equalOrFail,
+  [`${OURS}unequal(dyn, dyn): bool`]: (a: unknown, b: unknown) => !equal(a, b),
   [`${OURS}in(dyn, dyn): bool`]: (value: unknown, among: unknown) =>
     Array.isArray(among) ? includes(among, value) : asMap(among).has(value),
   [`${OURS}map(list<K>, list<V>): map<K, V>`]: (keys: List, values: List) =>

@@ -1,4 +1,4 @@
-/** Kubernetes' functions on quantities and versions. */
+/** Kubernetes' functions on quantities and versions, and a conversion that the library lacks. */
 import { memoize } from '../../api/memo.js';
 import { UNIT } from '../../api/quantity.js';
 import { spendOnText } from '../cost.js';
@@ -29,11 +29,12 @@ function comparisons<T extends { compare(other: T): number }>(type: string): Fun
 }
 
 export const MEASURE_FUNCTIONS: FunctionTable = {
+  'int(uint): int': (value: { valueOf(): bigint }) => value.valueOf(),
+
   ...comparisons<Quantity>('Quantity'),
   'quantity(string): Quantity': toQuantity,
   'isQuantity(string): bool': (text: string) => Quantity.tryParse(text) !== undefined,
   'sign(Quantity): int': ({ amount }: Quantity) => BigInt(order(amount, 0n)),
-  'Quantity.sign(): int': ({ amount }: Quantity) => BigInt(order(amount, 0n)),
   'Quantity.isInteger(): bool': isInteger,
   'Quantity.asInteger(): int': (quantity: Quantity) =>
     isInteger(quantity) ? quantity.amount / UNIT : fail('cannot convert value to integer'),

@@ -97,6 +97,7 @@ export type DeviceReason =
   | { readonly kind: 'allocation-undecided' };
 
 const CANNOT_ALLOCATE = 'cannot allocate all claims';
+const IN_FILTER = 'running "DynamicResources" filter plugin: ';
 const EVERY_NODE = 'This error stops the pod on every node';
 
 const UNUSABLE: Record<
@@ -135,7 +136,7 @@ export const deviceWordings: Wordings<DeviceReason> = {
   },
   'selector-error': {
     effect: 'error',
-    summary: ({ message }) => message,
+    summary: ({ message }) => `${IN_FILTER}${message}`,
     topic: ({ expression, error }) => `${expression} ${error.message}`,
     describe: ([{ object, expression, error, device, publishes }]) => {
       const owner = `${object.kind} ${object.name}`;
@@ -160,7 +161,7 @@ export const deviceWordings: Wordings<DeviceReason> = {
   'device-claim-full': {
     effect: 'error',
     summary: ({ claim, limit }) =>
-      `ResourceClaim.resource.k8s.io "${claim.name}" is invalid: status.reservedFor: Too many: ${limit + 1}: must have at most ${limit} items`,
+      `running PreBind plugin "DynamicResources": ResourceClaim.resource.k8s.io "${claim.name}" is invalid: status.reservedFor: Too many: ${limit + 1}: must have at most ${limit} items`,
     describe: ([{ claim, limit }]) =>
       `ResourceClaim ${claim.name} already has ${limit} users, the most that Kubernetes allows`,
   },
@@ -191,7 +192,7 @@ export const deviceWordings: Wordings<DeviceReason> = {
   },
   'allocation-error': {
     effect: 'error',
-    summary: ({ message }) => message,
+    summary: ({ message }) => `${IN_FILTER}${message}`,
     topic: ({ explanation }) => explanation,
     describe: ([{ explanation }]) => `${explanation}. ${EVERY_NODE}`,
   },

@@ -1,4 +1,6 @@
 import type { Controller } from '../controller.js';
+import { claimGenerator, claimReleaser } from './device-claims.js';
+import { deviceTaintEviction } from './device-taints.js';
 
 /** The first that has work runs next. The scheduler runs when none has any, and the kubelets after it. */
-export const CONTROLLERS: readonly Controller[] = [];
+export const CONTROLLERS: readonly Controller[] = [deviceTaintEviction, claimReleaser, claimGenerator];

@@ -1,9 +1,9 @@
-/** Finds the claims that a pod names, and those that stand in its way and can go. */
+/** Finds the claims that a pod names. */
 import { claimNameOf, EXTENDED_RESOURCE_CLAIM } from '../../../api/claims.js';
 import type { Pod, PodResourceClaim, ResourceClaim } from '../../../api/generated/types.js';
 import { controllerOf, entry, isKind, refTo } from '../../../api/objects.js';
 import { namespaceOf } from '../../../api/pods.js';
-import { matchesNode } from '../../../api/selectors.js';
+
 import type { Cluster } from '../../../cluster/cluster.js';
 import type { ClaimSource, DeviceReason } from '../../reasons/devices.js';
 
@@ -58,17 +58,4 @@ export function leftOverClaim(pod: Pod, cluster: Cluster): ResourceClaim | undef
   return [...cluster.ownedBy(pod)]
     .filter((object) => isKind(object, 'ResourceClaim'))
     .find(({ metadata }) => entry(metadata.annotations, EXTENDED_RESOURCE_CLAIM) === 'true');
-}
-
-/**
- * A claim that ties a pod to some nodes only, although no other pod uses it. When the pod fits nowhere,
- * kube-scheduler releases it and tries again. A driver's own allocation is not the scheduler's to undo.
- */
-export function claimToRelease(pod: Pod, cluster: Cluster): ResourceClaim | undefined {
-  return claimsOf(pod, cluster).claims.find(({ claim: { status } }) => {
-    const { nodeSelector, controller } = status?.allocation ?? {};
-    if (!nodeSelector || controller || status?.reservedFor?.some(({ uid }) => uid !== pod.metadata.uid))
-      return false;
-    return cluster.nodes.all.some((node) => !matchesNode(nodeSelector, cluster.nodes.at(node)));
-  })?.claim;
 }

@@ -1,5 +1,11 @@
 /** The cluster's devices: which each node reaches, who holds them, and their taints. */
-import type { DeviceClass, DeviceTaint, ResourceClaim, ResourceSlice } from '../../../api/generated/types.js';
+import type {
+  DeviceClass,
+  DeviceRequestAllocationResult,
+  DeviceTaint,
+  ResourceClaim,
+  ResourceSlice,
+} from '../../../api/generated/types.js';
 import { byName } from '../../../api/objects.js';
 import type { Change, Cluster, Followers, Index } from '../../../cluster/cluster.js';
 import { ensure, Multimap } from '../../../cluster/multimap.js';
@@ -68,11 +74,11 @@ export class Inventory implements Index {
     return taints;
   };
 
-  /** The devices of a pool's newest generation, on all nodes. */
-  devicesOf(pool: string): readonly PoolDevice[] {
-    return this.#slicesByPool.get(pool).size > 0
-      ? (gatherPools([...this.#slicesOf(pool).values()])[0]?.devices ?? [])
-      : [];
+  /** The allocated device as its driver now publishes it, if it still does. */
+  deviceBehind({ driver, pool, device }: DeviceRequestAllocationResult): PoolDevice | undefined {
+    const id = `${driver}/${pool}`;
+    if (this.#slicesByPool.get(id).size === 0) return undefined;
+    return gatherPools([...this.#slicesOf(id).values()])[0]?.devices.find(({ spec }) => spec.name === device);
   }
 
   supplyOf(node: NodeIndex): NodeSupply {
