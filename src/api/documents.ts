@@ -1,6 +1,6 @@
 /** From a YAML or JSON file to its documents, within the limits on size, nesting and aliases. */
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { explainSyntax, tooDeep, tooLarge, tooManyAliases, unrendered } from './file-errors.js';
+import { explainSyntax, pastLimit, tooDeep, tooLarge, tooManyAliases, unrendered } from './file-errors.js';
 import { tryParseJson } from './json.js';
 import { INPUT_LIMITS } from './limits.js';
 import type { Origin } from './manifest.js';
@@ -38,7 +38,18 @@ function checkExpansion(documents: readonly unknown[], text: string, file: strin
   for (const document of documents) visit(document, 0);
 }
 
+/** `[{},{},…]` takes twenty times its length in memory, so size alone is no bound. */
+function checkDensity(text: string, file: string): void {
+  if (text.length <= INPUT_LIMITS.marks) return;
+  const mark = /[\n,[{]|[-?]\s/g;
+  for (let count = 1; mark.test(text); count++) {
+    if (count > INPUT_LIMITS.marks)
+      throw pastLimit(file, `the file has more than ${INPUT_LIMITS.marks} lines and items. Split it`);
+  }
+}
+
 function valuesOf(text: string, file: string): unknown[] {
+  checkDensity(text, file);
   const json = tryParseJson(text);
   if (json) {
     for (const value of json) checkNesting(value, file);

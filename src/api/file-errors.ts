@@ -57,7 +57,7 @@ export function unrendered(text: string, file: string): BerthError {
 export function explainSyntax({ message, line }: YamlSyntaxError, text: string, file: string): BerthError {
   const place = `${file}:${line}`;
   if (message.includes('maxDepth')) return tooDeep(place);
-  if (message.includes('maxTotalMergeKeys')) return tooManyAliases(place);
+  if (message.includes('too many merged keys')) return tooManyAliases(place);
   if (/null byte|non-printable/.test(message)) {
     return invalid(
       place,

@@ -84,6 +84,13 @@ describe('refusals', () => {
     ['f.json', '\u001f\u008b\0\0', 'this is not text'],
     ['f.json', `{"a": ${'['.repeat(100_000)}${']'.repeat(100_000)}}`, 'nested more than 100 deep'],
     ['f.yaml', `a: ${'['.repeat(100_000)}`, 'nested more than 100 deep'],
+    ['f.yaml', 'a: {<<: 1}', 'f.yaml:1: invalid YAML: << takes a map'],
+    [
+      'f.yaml',
+      `a: &a {${[...Array(2000).keys()].join()}}\nb: {<<: [${'*a,'.repeat(1000)}]}`,
+      'aliases expand past the limit',
+    ],
+    ['f.yaml', `[${'{},'.repeat(8_000_000)}]`, 'more than 15000000 lines and items'],
     ['f.yaml', 'a: &a [*a]', 'an alias contains itself'],
     ['f.yaml', doubling((level) => `[*a${level}, *a${level}]`), 'aliases expand past the limit'],
     ['f.yaml', `a: &a ${'x'.repeat(100_000)}\nb: [${'*a,'.repeat(1000)}]`, 'aliases expand past the limit'],

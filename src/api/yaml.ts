@@ -2,17 +2,19 @@
 import { createRequire } from 'node:module';
 import type * as JsYaml from 'js-yaml';
 import { INPUT_LIMITS } from './limits.js';
+import { merger, nextMergeKey } from './yaml-merge.js';
 
 const spellings = (...words: string[]): string[] =>
   words.flatMap((word) => [word, word.toUpperCase(), word.charAt(0).toUpperCase() + word.slice(1)]);
 
 const TRUE = new Set(spellings('y', 'yes', 'true', 'on'));
 const FALSE = new Set(spellings('n', 'no', 'false', 'off'));
+const KINDS_OF_NODE = ['scalar', 'sequence', 'mapping'] as const;
 const PREFIXED = /^([-+]?)0(x[\da-f]+|o?[0-7]+|b[01]+)$/i;
 const DECIMAL = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 
 function numberIn(scalar: string | null): number | undefined {
-  if (!scalar || !/^[-+.\d]/.test(scalar)) return undefined;
+  if (!scalar || !/^(?:[-+\d]|\.\d)/.test(scalar)) return undefined;
   const plain = scalar.replaceAll('_', '');
   const [, sign, digits] = PREFIXED.exec(plain) ?? [];
   if (digits) {
@@ -30,8 +32,9 @@ interface Dialect {
 }
 
 function loadDialect(): Dialect {
-  const library: typeof JsYaml & { types: Record<'merge' | 'null' | 'timestamp', JsYaml.Type> } =
-    createRequire(import.meta.url)('js-yaml');
+  const library: typeof JsYaml & { types: Record<'null' | 'timestamp', JsYaml.Type> } = createRequire(
+    import.meta.url,
+  )('js-yaml');
   const { Type, FAILSAFE_SCHEMA, types } = library;
   const scalar = (tag: string, options: JsYaml.TypeConstructorOptions): JsYaml.Type =>
     new Type(`tag:yaml.org,2002:${tag}`, { kind: 'scalar', represent: String, ...options });
@@ -45,11 +48,17 @@ function loadDialect(): Dialect {
     construct: (text: string) => TRUE.has(text),
     predicate: (value: unknown) => typeof value === 'boolean',
   });
+  const merge = scalar('merge-in-order', {
+    resolve: (text: string) => text === '<<',
+    construct: nextMergeKey,
+  });
+  // kubectl reads past a tag that it doesn't know.
+  const otherTags = KINDS_OF_NODE.map((kind) => new Type('', { kind, multi: true }));
   const reading = FAILSAFE_SCHEMA.extend({
-    implicit: [types.null, bool, scalar('float', number), types.merge],
+    implicit: [types.null, bool, scalar('float', number), merge],
     explicit: [
       scalar('int', number),
-      scalar('timestamp', {}),
+      ...otherTags,
       scalar('binary', { construct: (text: string | null) => Buffer.from(text ?? '', 'base64').toString() }),
     ],
   });
@@ -68,10 +77,21 @@ export class YamlSyntaxError extends Error {
   /** From 1. */
   readonly line: number;
 
-  constructor({ reason, mark }: JsYaml.YAMLException) {
+  constructor(reason: string, linesBefore: number) {
     super(reason);
-    this.line = (mark?.line ?? 0) + 1;
+    this.line = linesBefore + 1;
   }
+}
+
+function mergeListener(): NonNullable<JsYaml.LoadOptions['listener']> {
+  let line = 0;
+  const merge = merger((problem) => {
+    throw new YamlSyntaxError(problem, line);
+  });
+  return (event, state) => {
+    line = state.line;
+    if (event === 'close' && (state.kind === 'mapping' || state.kind === 'sequence')) merge(state.result);
+  };
 }
 
 /** A value for each document, null for an empty one. Aliases are shared, not yet expanded. */
@@ -81,12 +101,14 @@ export function parseYaml(text: string): unknown[] {
     schema: reading,
     json: true, // The last of two equal keys wins.
     maxDepth: INPUT_LIMITS.nesting + 2,
-    maxTotalMergeKeys: INPUT_LIMITS.aliasExpansion / 10,
+    listener: text.includes('<<') ? mergeListener() : undefined,
   };
   try {
     return library.loadAll(text, null, options);
   } catch (error) {
-    throw error instanceof library.YAMLException ? new YamlSyntaxError(error) : error;
+    throw error instanceof library.YAMLException
+      ? new YamlSyntaxError(error.reason, error.mark?.line ?? 0)
+      : error;
   }
 }
 
