@@ -51,7 +51,7 @@ function versionOf({ apiVersion, kind }: TypeMeta): Version | undefined {
 }
 
 /** The API versions in which Berth knows a kind. */
-export function versionsOf(kind: Kind): string[] {
+function versionsOf(kind: Kind): string[] {
   const known = VERSIONS.filter((version) => version.kind === kind).map(({ apiVersion }) => apiVersion);
   return [...new Set(known)];
 }
