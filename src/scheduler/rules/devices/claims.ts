@@ -4,6 +4,7 @@ import type { Pod, PodResourceClaim, ResourceClaim } from '../../../api/generate
 import { controllerOf, entry, isKind, refTo } from '../../../api/objects.js';
 import { namespaceOf } from '../../../api/pods.js';
 
+import { matchesNode } from '../../../api/selectors.js';
 import type { Cluster } from '../../../cluster/cluster.js';
 import type { ClaimSource, DeviceReason } from '../../reasons/devices.js';
 
@@ -58,4 +59,14 @@ export function leftOverClaim(pod: Pod, cluster: Cluster): ResourceClaim | undef
   return [...cluster.ownedBy(pod)]
     .filter((object) => isKind(object, 'ResourceClaim'))
     .find(({ metadata }) => entry(metadata.annotations, EXTENDED_RESOURCE_CLAIM) === 'true');
+}
+
+/** A claim that ties a pod to some nodes although no other pod uses it, unless a driver allocated it. */
+export function claimToRelease(pod: Pod, cluster: Cluster): ResourceClaim | undefined {
+  return claimsOf(pod, cluster).claims.find(({ claim: { status } }) => {
+    const { nodeSelector, controller } = status?.allocation ?? {};
+    if (!nodeSelector || controller || status?.reservedFor?.some(({ uid }) => uid !== pod.metadata.uid))
+      return false;
+    return cluster.nodes.all.some((node) => !matchesNode(nodeSelector, cluster.nodes.at(node)));
+  })?.claim;
 }
