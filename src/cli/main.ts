@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import metadata from '../../package.json' with { type: 'json' };
 import { convertCommand } from './commands/convert.js';
 import { statusCommand } from './commands/status.js';
+import { serveCommand } from './commands/serve.js';
 import { snapshotCommand } from './commands/snapshot.js';
 import { schemaCommand } from './commands/schema.js';
 import { exitOnClosedPipe, exitWith } from './exit.js';
@@ -12,7 +13,7 @@ const program = new Command('berth')
   .version(metadata.version)
   .exitOverride();
 
-for (const command of [statusCommand, snapshotCommand, convertCommand, schemaCommand])
+for (const command of [statusCommand, snapshotCommand, serveCommand, convertCommand, schemaCommand])
   program.addCommand(command.copyInheritedSettings(program));
 
 exitOnClosedPipe();

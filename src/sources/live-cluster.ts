@@ -3,7 +3,7 @@ import { BerthError } from '../api/error.js';
 import type { Kind, KubeObject } from '../api/objects.js';
 import { toStored } from '../api/stored.js';
 import { type Client, refusedWith } from './client.js';
-import { Discovery } from './discovery.js';
+import { Discovery, type Resource } from './discovery.js';
 import { list } from './list.js';
 
 /** Each group of kinds, and what an answer lacks without one of them. */
@@ -49,12 +49,15 @@ interface Reading {
   readonly gap?: 'absent' | 'forbidden' | 'one-namespace';
 }
 
-async function readKind(client: Client, discovery: Discovery, kind: Kind): Promise<Reading> {
+/** Gives a collection's objects, in one namespace or in all. */
+type Lister = (resource: Resource, namespace: string | undefined) => Promise<readonly KubeObject[]>;
+
+async function readKind(client: Client, discovery: Discovery, kind: Kind, lister: Lister): Promise<Reading> {
   const resource = await discovery.modelled(kind);
   if (!resource) return { kind, objects: [], gap: 'absent' };
   for (const namespace of resource.namespaced ? [undefined, client.namespace] : [undefined]) {
     try {
-      const { objects } = await list(client, resource, { namespace });
+      const objects = await lister(resource, namespace);
       return { kind, objects, gap: namespace ? 'one-namespace' : undefined };
     } catch (error) {
       if (refusedWith(error, 404)) return { kind, objects: [], gap: 'absent' };
@@ -86,17 +89,32 @@ function warningsFor(readings: readonly Reading[], namespace: string): string[] 
   );
 }
 
+/** Lists every kind as widely as the cluster allows. The warnings say what that leaves out. */
+export async function listEveryKind(
+  client: Client,
+  lister: Lister,
+): Promise<{ objects: KubeObject[]; warnings: string[] }> {
+  const discovery = new Discovery(client);
+  const kinds = READ.flatMap(([group]) => group);
+  const readings = await Promise.all(kinds.map((kind) => readKind(client, discovery, kind, lister)));
+  return {
+    objects: readings.flatMap(({ objects }) => objects),
+    warnings: warningsFor(readings, client.namespace),
+  };
+}
+
 /** Each kind is read at one moment, and the kinds at nearly the same one. */
 export async function readLiveCluster(
   client: Client,
   warn: (message: string) => void,
 ): Promise<KubeObject[]> {
-  const discovery = new Discovery(client);
-  const kinds = READ.flatMap(([group]) => group);
-  const readings = await Promise.all(kinds.map((kind) => readKind(client, discovery, kind)));
-  const warnings = new Set(warningsFor(readings, client.namespace));
+  const listed = await listEveryKind(
+    client,
+    async (resource, namespace) => (await list(client, resource, { namespace })).objects,
+  );
+  const warnings = new Set(listed.warnings);
   const note = (warning: string): void => void warnings.add(warning);
-  const stored = readings.flatMap(({ objects }) => objects.map((object) => toStored({ object }, note)));
+  const stored = listed.objects.map((object) => toStored({ object }, note));
   for (const warning of warnings) warn(warning);
   return stored;
 }

@@ -1,5 +1,6 @@
 /** The file that `--scheduler-config` names. */
 import { BerthError } from '../api/error.js';
+import type { Manifest } from '../api/manifest.js';
 import { DEFAULT_CONFIG, type SchedulerConfig } from '../scheduler/config.js';
 import { readSchedulerConfig } from '../scheduler/configuration/read.js';
 import { readManifests } from './files.js';
@@ -8,8 +9,11 @@ export async function loadSchedulerConfig(
   path: string | undefined,
   warn: (text: string) => void,
 ): Promise<SchedulerConfig> {
-  if (path === undefined) return DEFAULT_CONFIG;
+  return path === undefined ? DEFAULT_CONFIG : readSchedulerConfig(await readConfigManifest(path), warn);
+}
+
+export async function readConfigManifest(path: string): Promise<Manifest> {
   const [manifest, ...others] = await readManifests([path]);
-  if (manifest && others.length === 0) return readSchedulerConfig(manifest, warn);
+  if (manifest && others.length === 0) return manifest;
   throw new BerthError('invalid-input', `${path} must hold one KubeSchedulerConfiguration and nothing else`);
 }

@@ -1,0 +1,63 @@
+/** `berth serve`: the gRPC services and the web page. */
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_MAX_PLANS, DEFAULT_WORKERS } from '../../server/limits.js';
+import type { KubeconfigOptions } from '../../sources/kubeconfig.js';
+import { addConnectionOptions } from '../connection.js';
+
+export interface ServeFlags extends KubeconfigOptions {
+  readonly grpc: string | false;
+  readonly http: string | false;
+  readonly cluster?: string[] | false;
+  readonly schedulerConfig?: string;
+  readonly tokenFile?: string;
+  readonly tlsCert?: string;
+  readonly tlsKey?: string;
+  readonly tlsClientCa?: string;
+  readonly allowHost?: string[];
+  readonly workers: number;
+  readonly maxPlans: number;
+}
+
+const EXAMPLES = `
+Without --cluster it watches the cluster that kubectl would use. With none at all, it still serves
+Stellar's Schedule. An address other than loopback needs a token or mutual TLS.
+
+Examples:
+  berth serve --cluster cluster.json
+  berth serve --no-cluster --no-http --grpc 127.0.0.1:9000
+  berth serve --grpc :9000 --http :8080 --allow-host berth.example.com \\
+    --tls-cert tls.crt --tls-key tls.key --token-file token`;
+
+const append = (value: string, earlier?: string[] | false): string[] => [...(earlier || []), value];
+
+function parseCount(text: string): number {
+  if (/^[1-9]\d{0,3}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number from 1 to 9999.');
+}
+
+export const serveCommand = addConnectionOptions(new Command('serve'))
+  .description('Serve plans and placement over gRPC, and the web page')
+  .option('--grpc <host:port>', 'where gRPC listens', '127.0.0.1:9000')
+  .addOption(
+    new Option('--cluster <path>', 'serve this file or folder, in place of a live cluster (repeatable)')
+      .argParser(append)
+      .conflicts(['kubeconfig', 'context']),
+  )
+  .option('--no-cluster', 'serve no cluster, even if a kubeconfig names one')
+  .option('--scheduler-config <file>', 'a KubeSchedulerConfiguration')
+  .option('--token-file <file>', 'require the token in this file, in place of $BERTH_TOKEN')
+  .option('--tls-cert <file>', 'serve TLS with this certificate chain')
+  .option('--tls-key <file>', "the certificate's private key")
+  .option('--tls-client-ca <file>', 'require a client certificate that this authority signed')
+  .option(
+    '--workers <count>',
+    'threads that run plans; each holds a copy of the cluster',
+    parseCount,
+    DEFAULT_WORKERS,
+  )
+  .option('--max-plans <count>', 'plans that may be running or waiting', parseCount, DEFAULT_MAX_PLANS)
+  .addHelpText('after', EXAMPLES)
+  .action(async (flags: ServeFlags) => {
+    const { runServe } = await import('../serve-run.js');
+    await runServe(flags);
+  });

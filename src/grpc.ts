@@ -1,0 +1,9 @@
+/** `kube-berth/grpc`. It stands apart so that the main entry doesn't load gRPC. */
+export { BerthClient, type CallOptions, type ClientOptions } from './server/client.js';
+export {
+  RolloutState,
+  type WatchStatusRequest,
+  type WatchStatusResponse,
+} from './server/generated/berth/status_pb.js';
+export type { ScheduleRequest, ScheduleResponse } from './server/generated/stellar/scheduler_pb.js';
+export { type RegisterOptions, type Registration, registerServices } from './server/register.js';
