@@ -63,7 +63,7 @@ export function classNameOf(object: PersistentVolume | PersistentVolumeClaim): s
 }
 
 /** A class that doesn't exist counts as Immediate. */
-export function waitsForConsumer(storageClass: StorageClass | undefined): storageClass is StorageClass {
+export function waitsForConsumer(storageClass: StorageClass | undefined): boolean {
   return storageClass?.volumeBindingMode === 'WaitForFirstConsumer';
 }
 
@@ -135,4 +135,9 @@ export function suitsAsReserved(volume: PersistentVolume, claim: PersistentVolum
   const field = misfitOf(volume, claim)?.field;
   const suits = field === undefined || field === 'storageClassName' || field === 'selector';
   return suits && !volume.metadata.deletionTimestamp;
+}
+
+/** A volume that a claim names need not match its selector. */
+export function suitsAsNamed(volume: PersistentVolume, claim: PersistentVolumeClaim): boolean {
+  return (misfitOf(volume, claim)?.field ?? 'selector') === 'selector' && !volume.metadata.deletionTimestamp;
 }

@@ -71,3 +71,11 @@ export function reservedVolume(claim: PersistentVolumeClaim, cluster: Cluster): 
     (volume) => isReservedFor(volume, claim) && suitsAsReserved(volume, claim),
   );
 }
+
+/** The claim that has the name in a volume's `claimRef`. */
+export function claimOf(
+  { spec: { claimRef } }: PersistentVolume,
+  cluster: Cluster,
+): PersistentVolumeClaim | undefined {
+  return claimRef && cluster.get('PersistentVolumeClaim', claimRef.namespace, claimRef.name ?? '');
+}

@@ -50,7 +50,7 @@ class LatestCreation implements Index {
 
   constructor(cluster: Cluster) {
     let first = EPOCH;
-    for (const kind of ['Node', 'Pod', 'ReplicaSet'] as const) {
+    for (const kind of ['Node', 'Pod', 'ReplicaSet', 'StorageClass'] as const) {
       for (const { metadata } of cluster.list(kind)) {
         const created = metadata.creationTimestamp;
         if (created && created > first && !Number.isNaN(Date.parse(created))) first = created;

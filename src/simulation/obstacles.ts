@@ -4,9 +4,11 @@ import type { Pod } from '../api/generated/types.js';
 import type { Kind } from '../api/objects.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { isNodeReady } from './nodes.js';
+import { type VolumeObstacle, volumeObstacles } from './volumes/obstacles.js';
 
 /** Each has a `message`: a clause, with no capital and no full stop. */
 export type Obstacle =
+  | VolumeObstacle
   | { readonly kind: 'node-missing'; readonly nodeName: string; readonly message: string }
   | { readonly kind: 'node-not-ready'; readonly nodeName: string; readonly message: string }
   | { readonly kind: 'device-claim-unallocated'; readonly message: string }
@@ -16,6 +18,7 @@ export type Obstacle =
 /** Each runs for every pod that starts. */
 const CHECKS: readonly ((pod: Pod, cluster: Cluster) => readonly Obstacle[])[] = [
   nodeObstacles,
+  volumeObstacles,
   claimObstacles,
 ];
 

@@ -192,17 +192,26 @@ export interface Casualty {
 }
 
 export interface VolumeChanges {
-  readonly provisioned: readonly {
-    readonly volume: string;
-    readonly claim: ObjectRef;
-    readonly storageClass: string;
-    readonly size: Quantity;
-  }[];
+  readonly provisioned: readonly ClaimedVolume[];
+  /** Volumes that nobody provisions, and that get a claim. */
+  readonly bound: readonly ClaimedVolume[];
+  readonly expanded: readonly (ClaimedVolume & { readonly from: Quantity })[];
+  /** Their claim is gone, and their data stays. */
+  readonly released: readonly ClaimedVolume[];
+  readonly deleted: readonly ClaimedVolume[];
   readonly attached: readonly Attachment[];
   readonly detached: readonly Attachment[];
 }
 
+export interface ClaimedVolume {
+  readonly volume: string;
+  readonly claim: ObjectRef;
+  readonly storageClass: string;
+  readonly size: Quantity;
+}
+
 export interface Attachment {
+  readonly name: string;
   readonly volume: string;
   readonly node: string;
 }
@@ -215,6 +224,7 @@ export type Warning = { readonly message: string; readonly object?: ObjectRef } 
         | 'cron-job'
         | 'waiting-on-purpose'
         | 'bare-pod-gone'
+        | 'volume'
         | 'device-eviction';
     }
   | { readonly kind: 'existing-trouble'; readonly problems: readonly Problem[] }

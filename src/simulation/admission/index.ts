@@ -1,9 +1,10 @@
 /** What the API server adds to a new object, and what it refuses. Quota comes after these steps, in the world. */
 import { isKind, type KubeObject } from '../../api/objects.js';
 import type { Cluster } from '../../cluster/cluster.js';
+import { claimAdmission } from '../volumes/admission.js';
 import { type AdmissionStep, type Denial, isDenial } from './step.js';
 
-const STEPS: readonly AdmissionStep[] = [];
+const STEPS: readonly AdmissionStep[] = [claimAdmission];
 
 export function admit<T extends KubeObject>(object: T, cluster: Cluster): T | Denial {
   let admitted: KubeObject = object;

@@ -22,7 +22,7 @@ import type { ClaimRequest, Hindrance, NearMiss, VolumeReason } from '../../reas
 /** With the one that kube-scheduler reports first. */
 export function claimRefusals(pod: Pod, cluster: Cluster): VolumeReason[] {
   return claimsOf(pod)
-    .flatMap((use) => refusalOf(use, pod, cluster) ?? [])
+    .flatMap((use) => refusalOfClaim(use, pod, cluster) ?? [])
     .sort((a, b) => stageOf(a) - stageOf(b));
 }
 
@@ -33,7 +33,7 @@ function stageOf(reason: VolumeReason): number {
   return reason.kind === 'volume-missing' && !reason.isLost ? 3 : 1;
 }
 
-function refusalOf(
+export function refusalOfClaim(
   { name, index, isEphemeral }: ClaimUse,
   pod: Pod,
   cluster: Cluster,
@@ -73,7 +73,7 @@ export function nearestMiss(
   return misfit && { volume: largest!.metadata.name, misfit };
 }
 
-function hindranceOf(claim: PersistentVolumeClaim, cluster: Cluster): Hindrance {
+export function hindranceOf(claim: PersistentVolumeClaim, cluster: Cluster): Hindrance {
   if (claim.spec.volumeName) return hindranceOfNamed(claim, claim.spec.volumeName, cluster);
   const storageClass = classOf(claim, cluster);
   if (storageClass && canProvision(storageClass)) return { kind: 'in-progress' };

@@ -1,7 +1,20 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { node, pod } from '../../../../test/support/objects.js';
-import { attachment, boundPair, claim, claimSpec, csiDriver, csiNode, LOCAL, mounting, storageClass, volume, within, zoneCapacity } from '../../../../test/support/storage.js';
+import {
+  attachment,
+  boundPair,
+  claim,
+  claimSpec,
+  csiDriver,
+  csiNode,
+  LOCAL,
+  mounting,
+  storageClass,
+  volume,
+  within,
+  zoneCapacity,
+} from '../../../../test/support/storage.js';
 import type { PersistentVolume, Pod } from '../../../api/generated/types.js';
 import { HOSTNAME, ZONE } from '../../../api/labels.js';
 import type { KubeObject } from '../../../api/objects.js';
@@ -37,20 +50,48 @@ describe('a claim that stops the pod on every node', () => {
   const [bound] = boundPair('data');
   test.each<[KubeObject[], string, string]>([
     [[], 'persistentvolumeclaim "data" not found. not found', "claim data doesn't exist"],
-    [[{ ...bound, metadata: { ...bound.metadata, deletionTimestamp: '2030-01-01T00:00:00Z' } }], 'persistentvolumeclaim "data" is being deleted. not found', 'claim data is being deleted'],
+    [
+      [{ ...bound, metadata: { ...bound.metadata, deletionTimestamp: '2030-01-01T00:00:00Z' } }],
+      'persistentvolumeclaim "data" is being deleted. not found',
+      'claim data is being deleted',
+    ],
     [[bound], 'persistentvolume "pv-data" not found. not found', 'claim data has lost its volume pv-data'],
-    [[DISK, claim('data', 'fast')], UNBOUND, "claim data names class fast, which doesn't exist; the cluster has disk"],
-    [[DISK, claim('data', undefined)], UNBOUND, 'claim data names no class and none is the default; the cluster has disk; no volume is free'],
-    [[claim('data', ''), volume('small', '1Gi', { storageClassName: '' })], UNBOUND, 'claim data needs 10Gi ReadWriteOnce of no class, so nothing provisions it; free volume small has only 1Gi'],
-    [[DISK, claim('data', 'disk', '1Gi', { volumeName: 'gone' })], UNBOUND, "claim data names volume gone, which doesn't exist"],
-    [[...boundPair('other'), claim('data', 'disk', '1Gi', { volumeName: 'pv-other' })], UNBOUND, 'claim data names volume pv-other, whose claimRef is for another claim'],
+    [
+      [DISK, claim('data', 'fast')],
+      UNBOUND,
+      "claim data names class fast, which doesn't exist; the cluster has disk",
+    ],
+    [
+      [DISK, claim('data', undefined)],
+      UNBOUND,
+      'claim data names no class and none is the default; the cluster has disk; no volume is free',
+    ],
+    [
+      [claim('data', ''), volume('small', '1Gi', { storageClassName: '' })],
+      UNBOUND,
+      'claim data needs 10Gi ReadWriteOnce of no class, so nothing provisions it; free volume small has only 1Gi',
+    ],
+    [
+      [DISK, claim('data', 'disk', '1Gi', { volumeName: 'gone' })],
+      UNBOUND,
+      "claim data names volume gone, which doesn't exist",
+    ],
+    [
+      [...boundPair('other'), claim('data', 'disk', '1Gi', { volumeName: 'pv-other' })],
+      UNBOUND,
+      'claim data names volume pv-other, whose claimRef is for another claim',
+    ],
   ])('%#: $2', (objects, summary, words) => {
     expect(judge(objects)).toMatchObject({ fits: [], summary, words: [words] });
   });
 
   test("an ephemeral volume doesn't take a claim that merely has its name", () => {
-    const subject = pod('app', { volumes: [{ name: 'tmp', ephemeral: { volumeClaimTemplate: { spec: claimSpec('disk') } } }] });
-    expect(judge([DISK, claim('app-tmp', 'disk')], subject).summary).toBe('PVC default/app-tmp was not created for pod default/app (pod is not owner). not found');
+    const subject = pod('app', {
+      volumes: [{ name: 'tmp', ephemeral: { volumeClaimTemplate: { spec: claimSpec('disk') } } }],
+    });
+    expect(judge([DISK, claim('app-tmp', 'disk')], subject).summary).toBe(
+      'PVC default/app-tmp was not created for pod default/app (pod is not owner). not found',
+    );
   });
 });
 
@@ -59,14 +100,54 @@ describe('where a claim lets its pod go', () => {
   const onlyB = [{ matchLabelExpressions: [{ key: ZONE, values: ['b'] }] }];
   test.each<[string, KubeObject[], string[], string]>([
     ['node affinity', boundPair('data', within(ZONE, 'a')), ['a1'], 'claim data is in zone a'],
-    ['an empty zone', boundPair('data', within(ZONE, 'c')), [], 'claim data is in zone c, and no node is left that reaches its volume pv-data'],
-    ['a beta zone label', labelled(boundPair('data'), { 'failure-domain.beta.kubernetes.io/zone': 'b__c' }), ['b1'], 'claim data is in zone b or c'],
-    ['allowed topologies', [storageClass('disk', { allowedTopologies: onlyB }), claim('data', 'disk')], ['b1'], 'claim data is of class disk, which provisions only in zone b'],
-    ['a selected node', [DISK, annotated(claim('data', 'disk'), { [SELECTED_NODE]: 'b1' })], ['b1'], 'claim data is being provisioned for node b1'],
-    ['no reported capacity', [...tracked, zoneCapacity('a', '10Gi')], ['a1'], 'claim data needs 10Gi of class disk; its driver reports no capacity'],
-    ['the largest volume', [...tracked, zoneCapacity('a', '1Ti', '5Gi'), zoneCapacity('b', '1Gi', '1Ti')], ['b1'], 'claim data needs 10Gi of class disk; its driver reports room for only 5Gi'],
-    ['a free volume', [LOCAL, claim('data', 'local'), volume('v', '10Gi', ON_A1)], ['a1'], 'claim data needs 10Gi ReadWriteOnce of class local, which has no provisioner; no volume is free'],
-    ['volume mode', [LOCAL, claim('data', 'local'), volume('v', '10Gi', { volumeMode: 'Block' })], [], 'claim data needs 10Gi ReadWriteOnce of class local, which has no provisioner; free volume v has volumeMode Block'],
+    [
+      'an empty zone',
+      boundPair('data', within(ZONE, 'c')),
+      [],
+      'claim data is in zone c, and no node is left that reaches its volume pv-data',
+    ],
+    [
+      'a beta zone label',
+      labelled(boundPair('data'), { 'failure-domain.beta.kubernetes.io/zone': 'b__c' }),
+      ['b1'],
+      'claim data is in zone b or c',
+    ],
+    [
+      'allowed topologies',
+      [storageClass('disk', { allowedTopologies: onlyB }), claim('data', 'disk')],
+      ['b1'],
+      'claim data is of class disk, which provisions only in zone b',
+    ],
+    [
+      'a selected node',
+      [DISK, annotated(claim('data', 'disk'), { [SELECTED_NODE]: 'b1' })],
+      ['b1'],
+      'claim data is being provisioned for node b1',
+    ],
+    [
+      'no reported capacity',
+      [...tracked, zoneCapacity('a', '10Gi')],
+      ['a1'],
+      'claim data needs 10Gi of class disk; its driver reports no capacity',
+    ],
+    [
+      'the largest volume',
+      [...tracked, zoneCapacity('a', '1Ti', '5Gi'), zoneCapacity('b', '1Gi', '1Ti')],
+      ['b1'],
+      'claim data needs 10Gi of class disk; its driver reports room for only 5Gi',
+    ],
+    [
+      'a free volume',
+      [LOCAL, claim('data', 'local'), volume('v', '10Gi', ON_A1)],
+      ['a1'],
+      'claim data needs 10Gi ReadWriteOnce of class local, which has no provisioner; no volume is free',
+    ],
+    [
+      'volume mode',
+      [LOCAL, claim('data', 'local'), volume('v', '10Gi', { volumeMode: 'Block' })],
+      [],
+      'claim data needs 10Gi ReadWriteOnce of class local, which has no provisioner; free volume v has volumeMode Block',
+    ],
   ])('%s', (_, objects, fits, words) => {
     expect(judge(objects)).toMatchObject({ fits, words: [words] });
   });
@@ -81,7 +162,9 @@ describe('where a claim lets its pod go', () => {
 
   test('a selector against the volume', () => {
     const subject = pod('app', { ...mounting('data'), nodeSelector: { [ZONE]: 'b' } });
-    expect(judge(boundPair('data', ON_A1), subject).words).toContain('claim data is on node a1: the selector allows b1 and the volume a1');
+    expect(judge(boundPair('data', ON_A1), subject).words).toContain(
+      'claim data is on node a1: the selector allows b1 and the volume a1',
+    );
   });
 
   test('the summary counts a bound and an unbound claim on one node', () => {
@@ -97,13 +180,26 @@ describe('what a placement reserves', () => {
   const setAside = volume('mine', '90Gi', { claimRef: { namespace: 'default', name: 'data' } });
   test.each<[string, KubeObject[], string[], string[]]>([
     ['the smallest that fits', [claim('data', 'local'), ...sizes], ['data'], ['bind-volume v20']],
-    ['a claimRef before a smaller one', [claim('data', 'local'), ...sizes, setAside], ['data'], ['bind-volume mine']],
-    ['one each, small claims first', [claim('big', 'local', '15Gi'), claim('data', 'local'), ...sizes], ['big', 'data'], ['bind-volume v20', 'bind-volume v50']],
+    [
+      'a claimRef before a smaller one',
+      [claim('data', 'local'), ...sizes, setAside],
+      ['data'],
+      ['bind-volume mine'],
+    ],
+    [
+      'one each, small claims first',
+      [claim('big', 'local', '15Gi'), claim('data', 'local'), ...sizes],
+      ['big', 'data'],
+      ['bind-volume v20', 'bind-volume v50'],
+    ],
     ['a new volume', [claim('data', 'disk')], ['data'], ['provision-volume data']],
     ['nothing for a bound claim', boundPair('data'), ['data'], []],
   ])('%s', (_, objects, claims, expected) => {
     const { decision } = judge([LOCAL, DISK, ...objects], pod('app', mounting(...claims)));
-    expect(decision.kind === 'placed' && decision.reservations.map(({ kind, object }) => `${kind} ${object.metadata.name}`)).toEqual(expected);
+    expect(
+      decision.kind === 'placed' &&
+        decision.reservations.map(({ kind, object }) => `${kind} ${object.metadata.name}`),
+    ).toEqual(expected);
   });
 });
 
@@ -112,12 +208,19 @@ describe('attach limits', () => {
   const holder = pod('holder', { ...mounting('old'), nodeName: 'a1' });
   const inline = (volumeID: string) => ({ volumes: [{ name: 'disk', awsElasticBlockStore: { volumeID } }] });
   const ebs = csiNode('a1', 1, 'ebs.csi.aws.com');
-  const migrated = annotated(ebs, { 'storage.alpha.kubernetes.io/migrated-plugins': 'kubernetes.io/aws-ebs' });
+  const migrated = annotated(ebs, {
+    'storage.alpha.kubernetes.io/migrated-plugins': 'kubernetes.io/aws-ebs',
+  });
   const ebsHolder = pod('holder', { ...inline('vol-1'), nodeName: 'a1' });
   test.each<[string, KubeObject[], Pod, string[]]>([
     ["a pod's disk counts", [...full, holder], APP, ['b1']],
     ['an attachment without a pod counts', [...full, attachment('pv-old', 'a1')], APP, ['b1']],
-    ['a shared disk counts once', [...full, holder, attachment('pv-old', 'a1')], pod('app', mounting('old')), ['a1', 'b1']],
+    [
+      'a shared disk counts once',
+      [...full, holder, attachment('pv-old', 'a1')],
+      pod('app', mounting('old')),
+      ['a1', 'b1'],
+    ],
     ['a migrated in-tree disk counts', [migrated, ebsHolder], pod('app', inline('vol-2')), ['b1']],
     ["one that isn't migrated doesn't", [ebs, ebsHolder], pod('app', inline('vol-2')), ['a1', 'b1']],
   ])('%s', (_, objects, subject, fits) => {
@@ -134,7 +237,10 @@ describe('attach limits', () => {
 
 describe('restrictions', () => {
   test('a ReadWriteOncePod claim serves one pod, which can be preempted', () => {
-    const objects = [...boundPair('data', { accessModes: ['ReadWriteOncePod'] }), pod('holder', { ...mounting('data'), nodeName: 'b1' })];
+    const objects = [
+      ...boundPair('data', { accessModes: ['ReadWriteOncePod'] }),
+      pod('holder', { ...mounting('data'), nodeName: 'b1' }),
+    ];
     expect(judge(objects, pod('app', { ...mounting('data'), priority: 9 }))).toMatchObject({
       fits: [],
       words: ['claim data is ReadWriteOncePod and in use by pod holder'],
@@ -154,7 +260,13 @@ describe('restrictions', () => {
 test('after any changes, the cached columns agree with a fresh cluster and with the reasons', () => {
   const pool = [
     ...NODES,
-    ...['a1', 'b1'].flatMap((name) => [csiNode(name, 1), csiNode(name, 2), volume(name, '10Gi', within(HOSTNAME, name)), attachment('pv-old', name), pod('holder', { ...mounting('old'), nodeName: name })]),
+    ...['a1', 'b1'].flatMap((name) => [
+      csiNode(name, 1),
+      csiNode(name, 2),
+      volume(name, '10Gi', within(HOSTNAME, name)),
+      attachment('pv-old', name),
+      pod('holder', { ...mounting('old'), nodeName: name }),
+    ]),
     ...boundPair('old'),
     volume('anywhere'),
     volume('anywhere', '1Gi'),
@@ -164,18 +276,21 @@ test('after any changes, the cached columns agree with a fresh cluster and with 
   ];
   const subjects = [APP, pod('app', mounting('logs'))];
   fc.assert(
-    fc.property(fc.array(fc.tuple(fc.constantFrom<KubeObject>(...pool), fc.nat(3)), { size: 'medium' }), (steps) => {
-      const cluster = new Cluster([...NODES, LOCAL, DISK, claim('data', 'disk'), claim('logs', 'local')]);
-      for (const [object, keep] of steps) {
-        if (keep) cluster.put(object);
-        else cluster.remove(object);
-        for (const subject of subjects) {
-          const { nodes } = new Scheduler(cluster).explain(subject);
-          expect(nodes).toEqual(new Scheduler(new Cluster(cluster.objects())).explain(subject).nodes);
-          expect(nodes.filter(({ fits, reasons }) => fits === reasons.length > 0)).toEqual([]);
+    fc.property(
+      fc.array(fc.tuple(fc.constantFrom<KubeObject>(...pool), fc.nat(3)), { minLength: 8, maxLength: 20 }),
+      (steps) => {
+        const cluster = new Cluster([...NODES, LOCAL, DISK, claim('data', 'disk'), claim('logs', 'local')]);
+        for (const [object, keep] of steps) {
+          if (keep) cluster.put(object);
+          else cluster.remove(object);
+          for (const subject of subjects) {
+            const { nodes } = new Scheduler(cluster).explain(subject);
+            expect(nodes).toEqual(new Scheduler(new Cluster(cluster.objects())).explain(subject).nodes);
+            expect(nodes.filter(({ fits, reasons }) => fits === reasons.length > 0)).toEqual([]);
+          }
         }
-      }
-    }),
+      },
+    ),
     { numRuns: 30 },
   );
 });

@@ -1,0 +1,59 @@
+/** The volume that a class's provisioner makes for a claim. */
+import { driverOf } from '../../api/disks.js';
+import type {
+  Node,
+  NodeSelectorRequirement,
+  PersistentVolume,
+  PersistentVolumeClaim,
+  StorageClass,
+} from '../../api/generated/types.js';
+import { entry } from '../../api/objects.js';
+import { PROVISIONED_BY, sizeOf } from '../../api/volumes.js';
+import type { Cluster } from '../../cluster/cluster.js';
+
+/** The node is the one that the scheduler selected, if the claim waited for that. */
+export function newVolume(
+  claim: PersistentVolumeClaim,
+  storageClass: StorageClass,
+  node: Node | undefined,
+  cluster: Cluster,
+): PersistentVolume {
+  const { driver } = driverOf(storageClass.provisioner);
+  const { namespace, name, uid = `${namespace}-${name}` } = claim.metadata;
+  const { accessModes, volumeMode = 'Filesystem', volumeAttributesClassName } = claim.spec;
+  const matchExpressions = node ? topologyAt(node, driver, cluster) : firstAllowed(storageClass);
+  return {
+    apiVersion: 'v1',
+    kind: 'PersistentVolume',
+    metadata: { name: `pvc-${uid}`, annotations: { [PROVISIONED_BY]: driver } },
+    spec: {
+      accessModes,
+      capacity: { storage: sizeOf(claim) },
+      // A provisioner's name may have a slash, which a CSI driver's may not.
+      csi: { driver: driver.replace('/', '.'), volumeHandle: uid },
+      mountOptions: storageClass.mountOptions,
+      nodeAffinity:
+        matchExpressions.length > 0 ? { required: { nodeSelectorTerms: [{ matchExpressions }] } } : undefined,
+      persistentVolumeReclaimPolicy: storageClass.reclaimPolicy ?? 'Delete',
+      storageClassName: storageClass.metadata.name,
+      volumeAttributesClassName,
+      volumeMode,
+    },
+  };
+}
+
+/** The node's values for the labels by which the driver divides the cluster. */
+export function topologyAt({ metadata }: Node, driver: string, cluster: Cluster): NodeSelectorRequirement[] {
+  const installed = cluster
+    .get('CSINode', undefined, metadata.name)
+    ?.spec.drivers?.find(({ name }) => name === driver);
+  return (installed?.topologyKeys ?? []).flatMap((key): NodeSelectorRequirement[] => {
+    const value = entry(metadata.labels, key);
+    return value === undefined ? [] : [{ key, operator: 'In', values: [value] }];
+  });
+}
+
+function firstAllowed({ allowedTopologies }: StorageClass): NodeSelectorRequirement[] {
+  const expressions = allowedTopologies?.[0]?.matchLabelExpressions ?? [];
+  return expressions.map(({ key, values }) => ({ key, operator: 'In', values: values.slice(0, 1) }));
+}
