@@ -3,9 +3,10 @@ import pc from 'picocolors';
 import { BerthError } from '../api/error.js';
 import { ensure } from '../cluster/multimap.js';
 import { muted } from '../live/muted-log.js';
+import { printable } from '../report/printable.js';
 import { statusText } from '../report/status.js';
-import { readManifests } from '../sources/files.js';
-import { checkStatus } from '../status/check.js';
+import { readClusterFiles, readManifests } from '../sources/files.js';
+import { statusOfStored } from '../status/check.js';
 import type { ContainerLog, ResourceStatus, StatusChange, StatusResult } from '../status/result.js';
 import { parseTarget, type StatusSelection, targetsIn } from '../status/targets.js';
 import type { StatusFlags } from './commands/status.js';
@@ -47,8 +48,10 @@ async function diagnoseDump(
   selection: StatusSelection,
   { failWhenStuck, output }: StatusFlags,
 ): Promise<StatusResult> {
-  const objects = (await readManifests(paths)).map(({ object }) => object);
-  const result = checkStatus(objects, { ...selection, failWhenStuck });
+  const objects = await readClusterFiles(paths, (warning) =>
+    process.stderr.write(`warning: ${printable(warning)}\n`),
+  );
+  const result = statusOfStored(objects, { ...selection, failWhenStuck });
   if (output === 'jsonl')
     for (const resource of result.resources) writeChange({ type: 'resource', resource });
   return result;

@@ -3,7 +3,7 @@ import { createLogUpdate } from 'log-update';
 import type { Colors } from 'picocolors/types.js';
 import { displayName } from '../api/objects.js';
 import { printable } from '../report/printable.js';
-import { changeLine, statusFrame } from '../report/status.js';
+import { changeLine, type Screen, statusFrame } from '../report/status.js';
 import type { ResourceStatus } from '../status/result.js';
 
 export interface StatusView {
@@ -36,10 +36,12 @@ function liveView(colors: Colors): StatusView {
   const draw = createLogUpdate(process.stderr);
   const resources = new Map<string, ResourceStatus>();
   const startedAt = Date.now();
-  // Half the screen, since a long message takes more than one row.
-  const rows = (): number => Math.max(Math.floor((process.stderr.rows || 24) / 2), 2);
+  const screen = (): Screen => ({
+    rows: Math.max((process.stderr.rows || 24) - 1, 2),
+    columns: process.stderr.columns || 80,
+  });
   const timer = setInterval(
-    () => draw(statusFrame([...resources.values()], Date.now() - startedAt, rows(), colors)),
+    () => draw(statusFrame([...resources.values()], Date.now() - startedAt, screen(), colors)),
     FRAME_MS,
   );
   return {

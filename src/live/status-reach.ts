@@ -119,6 +119,7 @@ export async function followCauses(
   const hasVolumes = (pod: Pod): boolean => volumeClaimNames(pod).length > 0;
   followIn('PersistentVolumeClaim', hasVolumes);
   followIn('ResourceClaim', ({ spec }) => spec.resourceClaims?.length);
+  if (pods.length === 0) return;
   const isRefused = pods.some((pod) => conditionOf(pod, 'PodScheduled')?.status === 'False');
   const kinds = isRefused ? PLACEMENT : pods.some(hasVolumes) ? SURROUNDINGS : (['Node'] as const);
   await Promise.all([...starts, ...kinds.map((kind) => follow(kind))]);

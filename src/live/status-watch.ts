@@ -3,7 +3,6 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { BerthError } from '../api/error.js';
-import type { Pod } from '../api/generated/types.js';
 import { listed } from '../api/words.js';
 import { ensure } from '../cluster/multimap.js';
 import { type Client, connect } from '../sources/client.js';
@@ -19,7 +18,14 @@ import {
   type StatusResult,
 } from '../status/result.js';
 import type { Scene } from '../status/scene.js';
-import { keyOf, requireSome, type Scope, type StatusSelection, subjectsIn } from '../status/targets.js';
+import {
+  diagnoseSubject,
+  keyOf,
+  requireSome,
+  type Scope,
+  type StatusSelection,
+  subjectsIn,
+} from '../status/targets.js';
 import { type Patience, type Reading, Tracker } from '../status/tracker.js';
 import { logReader } from './container-logs.js';
 import { placementReader } from './placement-reader.js';
@@ -31,12 +37,12 @@ export interface WatchStatusOptions extends KubeconfigOptions, StatusSelection, 
   readonly signal?: AbortSignal;
 }
 
-type TrackedReading = Reading & { readonly tracker: Tracker };
-
 /** Changes that come within this time of each other are judged together. */
 const BATCH_MS = 50;
 /** Some findings come with age alone, such as a controller's silence. Rereading the copy sends no request. */
 const REREAD_MS = 1000;
+/** A large cluster takes long to read. Verdicts go on meanwhile, with fewer details. */
+const LOADING_MS = 1000;
 
 /** Yields each change in a resource's status, and last of all the result. Stop iterating to end the watch. */
 export async function* watchStatus(options: WatchStatusOptions): AsyncGenerator<StatusChange, void> {
@@ -86,7 +92,7 @@ class StatusWatch {
   readonly #reportedRefusals = new Set<string>();
   #scopes: readonly Scope[] = [];
   #outage?: string;
-  #validUntil = 0;
+  #nextLook = Infinity;
   #hasChanged = false;
   #wake?: () => void;
 
@@ -120,6 +126,7 @@ class StatusWatch {
     this.#options.signal?.throwIfAborted();
     this.#scopes = await followTargets(this.#mirror, this.#client, this.#discovery, this.#options);
     await this.#loaded();
+    this.#warnOfRefusals('here: they are left out');
     const subjects = subjectsIn(this.#mirror.cluster, this.#scopes, this.#options.selector);
     // One that is asked for by name may yet be created.
     if (subjects.length === 0 || !this.#options.tolerateFailures)
@@ -128,23 +135,28 @@ class StatusWatch {
 
   /** Judges every resource, and returns those whose status has changed. */
   async look(): Promise<ResourceStatus[]> {
-    let readings = this.#read();
-    const unsettled = readings.filter(({ state }) => state === 'progressing');
-    const unready = unsettled.flatMap(({ diagnosis }) =>
-      diagnosis.pods.filter(({ severity }) => severity !== 'done'),
-    );
-    if (unready.length > 0 && this.#outage === undefined) {
-      await this.#widen(unready.map(({ pod }) => pod));
-      readings = this.#read();
+    for (const subject of subjectsIn(this.#mirror.cluster, this.#scopes, this.#options.selector)) {
+      ensure(this.#trackers, keyOf(subject), () => new Tracker(subject, this.#options, Date.now()));
     }
-    this.#warnOfRefusals();
-    this.#validUntil = Math.min(...readings.map(({ validUntil }) => validUntil));
-    const changes = await Promise.all(readings.map((reading) => this.#record(reading)));
+    await this.#widen();
+    this.#mirror.throwIfFailed();
+    this.#noteOutage(this.#mirror.outage?.message);
+    this.#warnOfRefusals('across the cluster: a cause that only they show will be missed');
+
+    const scene = {
+      ...this.#scene(),
+      explainPlacement: seesAllForPlacement(this.#mirror) ? this.#explain : undefined,
+    };
+    const sight = { outage: this.#outage, isLoading: this.#mirror.isLoading };
+    const changes = await Promise.all(
+      [...this.#trackers.values()].map((tracker) => this.#record(tracker, tracker.read(scene, sight))),
+    );
     return changes.filter((status) => status !== undefined);
   }
 
   async nextChange(): Promise<void> {
-    await this.#pause(Math.min(this.#validUntil - Date.now(), REREAD_MS));
+    await this.#pause(Math.min(this.#nextLook - Date.now(), REREAD_MS));
+    this.#nextLook = Infinity;
     await sleep(BATCH_MS, undefined, { signal: this.#closing.signal });
   }
 
@@ -154,20 +166,15 @@ class StatusWatch {
     await this.#client.close();
   }
 
-  #read(): TrackedReading[] {
-    this.#mirror.throwIfFailed();
-    this.#noteOutage(this.#mirror.outage?.message);
-    this.#hasChanged = false;
-    const { cluster } = this.#mirror;
-    for (const subject of subjectsIn(cluster, this.#scopes, this.#options.selector)) {
-      ensure(this.#trackers, keyOf(subject), () => new Tracker(subject, this.#options, Date.now()));
-    }
-    const explainPlacement = seesAllForPlacement(this.#mirror) ? this.#explain : undefined;
-    const scene = { cluster, now: Date.now(), watchedSince: this.#startedAt, explainPlacement };
-    return [...this.#trackers.values()].map((tracker) => ({ tracker, ...tracker.read(scene, this.#outage) }));
+  #scene(): Scene {
+    return { cluster: this.#mirror.cluster, now: Date.now(), watchedSince: this.#startedAt };
   }
 
-  async #record({ tracker, diagnosis, state }: TrackedReading): Promise<ResourceStatus | undefined> {
+  async #record(
+    tracker: Tracker,
+    { diagnosis, state, validUntil }: Reading,
+  ): Promise<ResourceStatus | undefined> {
+    this.#nextLook = Math.min(this.#nextLook, validUntil);
     const { pod, log } = diagnosis.verdict;
     const status = resourceStatus(
       tracker.subject,
@@ -180,16 +187,28 @@ class StatusWatch {
     return isDeepStrictEqual(before, status) ? undefined : status;
   }
 
-  async #widen(pods: readonly Pod[]): Promise<void> {
-    // Discovery fails during an outage, and the next look tries again.
-    await followCauses(this.#mirror, this.#discovery, pods).catch((error: unknown) => {
+  /** Starts to follow what may explain the pods that are not ready. */
+  async #widen(): Promise<void> {
+    if (this.#mirror.isLoading || this.#mirror.outage) return;
+    const unready = [...this.#trackers.values()]
+      .filter(({ isSettled }) => !isSettled)
+      .flatMap(({ subject }) => diagnoseSubject(subject, this.#scene()).pods)
+      .filter(({ severity }) => severity !== 'done' && severity !== 'fatal');
+    await followCauses(
+      this.#mirror,
+      this.#discovery,
+      unready.map(({ pod }) => pod),
+    ).catch((error: unknown) => {
+      // Discovery fails during an outage, and the next look tries again.
       if (!(error instanceof BerthError)) throw error;
     });
-    await this.#loaded();
+    await this.#loaded(LOADING_MS);
   }
 
-  async #loaded(): Promise<void> {
-    while (this.#mirror.isLoading) await this.#pause(REREAD_MS);
+  async #loaded(withinMs = Infinity): Promise<void> {
+    const until = Date.now() + withinMs;
+    while (this.#mirror.isLoading && Date.now() < until)
+      await this.#pause(Math.min(until - Date.now(), REREAD_MS));
     this.#mirror.throwIfFailed();
   }
 
@@ -199,11 +218,10 @@ class StatusWatch {
     this.#outage = outage && (this.#outage ?? outage);
   }
 
-  #warnOfRefusals(): void {
+  #warnOfRefusals(consequence: string): void {
     const kinds = this.#mirror.refused.filter((kind) => !this.#reportedRefusals.has(kind));
     for (const kind of kinds) this.#reportedRefusals.add(kind);
-    if (kinds.length > 0)
-      this.#warnings.push(`not allowed to watch ${listed(kinds, 6)}: what only they show may be missing`);
+    if (kinds.length > 0) this.#warnings.push(`not allowed to watch ${listed(kinds, 6)} ${consequence}`);
   }
 
   #notice(): void {

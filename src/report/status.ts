@@ -1,19 +1,24 @@
 /** A rollout's status as text: the answer, a line for each change, and the frames of the live view. */
+import type { Colors } from 'picocolors/types.js';
 import { displayName } from '../api/objects.js';
 import { counted } from '../api/words.js';
 import type { ContainerLog, ResourceStatus, StatusResult } from '../status/result.js';
 import { formatDuration } from '../status/time.js';
 import type { Progress } from '../status/workloads.js';
 import { printable } from './printable.js';
-import type { Colors } from 'picocolors/types.js';
 
 const BAR_WIDTH = 12;
+/** The mark, and the spaces between a row's columns. */
+const GAPS = 6;
+const SHORTEST_MESSAGE = 20;
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const SPINNER_STEP_MS = 100;
 /** Beyond the one that the message names. */
 const OTHER_CAUSES = 3;
 
 const oneLine = (text: string): string => printable(text).replace(/[\n\t]+/g, ' ');
+const cut = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length - 1)}…` : text;
 const nameOf = (resource: ResourceStatus): string => oneLine(displayName(resource));
 
 function markOf({ state }: ResourceStatus, colors: Colors, busy = '…'): string {
@@ -74,11 +79,16 @@ function bar({ desired, updated, ready }: Progress, colors: Colors): string {
   );
 }
 
+export interface Screen {
+  readonly rows: number;
+  readonly columns: number;
+}
+
 /** A row for each resource. If they don't all fit in `rows`, the unfinished ones come first. */
 export function statusFrame(
   resources: readonly ResourceStatus[],
   elapsedMs: number,
-  rows: number,
+  { rows, columns }: Screen,
   colors: Colors,
 ): string {
   const isReady = ({ state }: ResourceStatus): number => Number(state === 'ready');
@@ -92,7 +102,7 @@ export function statusFrame(
     [
       `${markOf(resource, colors, spinner)} ${nameOf(resource).padEnd(width)}`,
       resource.progress ? bar(resource.progress, colors) : ' '.repeat(BAR_WIDTH),
-      oneLine(resource.message),
+      cut(oneLine(resource.message), Math.max(columns - width - BAR_WIDTH - GAPS, SHORTEST_MESSAGE)),
     ].join('  ');
   const tally = `${resources.filter(isReady).length} of ${resources.length} ready after ${formatDuration(elapsedMs - (elapsedMs % 1000))}`;
   return [...shown.map(row), colors.dim(tally)].join('\n');

@@ -1,5 +1,6 @@
 /** The status of rollouts in a set of objects, such as a dump. */
 import { groupOf, type KubeObject } from '../api/objects.js';
+import { toStored } from '../api/stored.js';
 import { Cluster } from '../cluster/cluster.js';
 import { isCustomGroup } from './custom.js';
 import { explainPlacement } from './placement.js';
@@ -23,6 +24,14 @@ export interface CheckOptions extends StatusSelection {
 }
 
 export function checkStatus(objects: readonly KubeObject[], options: CheckOptions): StatusResult {
+  return statusOfStored(
+    objects.map((object) => toStored({ object }, () => {})),
+    options,
+  );
+}
+
+/** For objects that have been read as a cluster's already. */
+export function statusOfStored(objects: readonly KubeObject[], options: CheckOptions): StatusResult {
   const cluster = new Cluster(objects);
   const scene: Scene = {
     cluster,

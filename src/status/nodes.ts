@@ -1,7 +1,7 @@
 /** Nodes in a bad state, and pods that their kubelet threw out. */
 import type { Node, Pod } from '../api/generated/types.js';
 import type { StatusCode } from './codes.js';
-import { type Finding, finding } from './finding.js';
+import { type Advice, adviceFor, type Finding, finding } from './finding.js';
 import { conditionOf, kubectl, reasonAndMessage } from './scene.js';
 
 export interface NodeAilment {
@@ -87,14 +87,20 @@ export function isDown(node: Node): boolean {
   return (conditionOf(node, 'Ready')?.status ?? 'True') !== 'True';
 }
 
+const FAILURE_ADVICE: Advice = [
+  [/ephemeral|EmptyDir/i, 'Raise the storage limit that it passed, or make it write less.'],
+  [
+    /^(OutOf|NodeAffinity|NodePorts)/,
+    "The node can't take it. If the pod sets nodeName, let the scheduler choose instead.",
+  ],
+];
+
 /** A pod that failed as a whole: evicted, past its deadline, or rejected by its kubelet. */
 export function diagnoseEviction(pod: Pod): Finding {
   const detail = reasonAndMessage(pod.status ?? {}) || 'no reason is recorded';
   const message = `failed on node ${pod.spec.nodeName}: ${detail}`;
   const ailment = NODE_AILMENTS.find(({ eviction }) => eviction?.test(detail));
   if (ailment) return finding('fatal', ailment.code, message, ailment.advice);
-  const advice = /ephemeral|EmptyDir/i.test(detail)
-    ? 'Raise the storage limit that it passed, or make it write less.'
-    : `See what happened: ${kubectl(pod, 'describe', 'pod', pod.metadata.name)}`;
-  return finding('fatal', 'STATUSCHECK_POD_FAILED', message, advice);
+  const describe = `See what happened: ${kubectl(pod, 'describe', 'pod', pod.metadata.name)}`;
+  return finding('fatal', 'STATUSCHECK_POD_FAILED', message, ...adviceFor(detail, FAILURE_ADVICE), describe);
 }

@@ -1,13 +1,14 @@
 /** The engine's second opinion on a pod that the cluster's scheduler refused. */
 import type { Pod } from '../api/generated/types.js';
+import { isTerminating } from '../api/pods.js';
 import { counted } from '../api/words.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { causesOf, nameNodes, plainVoice } from '../scheduler/causes.js';
 import { Scheduler } from '../scheduler/scheduler.js';
 
 export interface Placement {
-  /** By the cluster's own objects, it has a place. */
-  readonly fits: boolean;
+  /** By the cluster's own objects: it has a place, will have one once terminating pods are gone, or has none. */
+  readonly outlook: 'fits' | 'soon' | 'refused';
   readonly explanation: string;
   readonly suggestions: readonly string[];
 }
@@ -20,12 +21,15 @@ export function explainPlacement(pod: Pod, cluster: Cluster): Placement | undefi
   if (!explanation.refusal) {
     const fitting = explanation.nodes.filter(({ fits }) => fits).map(({ name }) => name);
     return {
-      fits: true,
+      outlook: 'fits',
       explanation: `Yet by the cluster's objects it fits on ${counted(fitting.length, 'node')} (${nameNodes(fitting, cluster)}).`,
       suggestions: [
         'If this lasts, suspect the scheduler: it may have a stale cache, or plugins that Berth does not know.',
       ],
     };
+  }
+  if (fitsOnceTerminatingPodsGo(pod, cluster, scheduler)) {
+    return { outlook: 'soon', explanation: 'It will fit once terminating pods are gone.', suggestions: [] };
   }
   const causes = causesOf(explanation, cluster, plainVoice(pod.metadata.namespace)).map(
     ({ nodes, where, messages }) => {
@@ -38,5 +42,14 @@ export function explainPlacement(pod: Pod, cluster: Cluster): Placement | undefi
       return `${subject}: ${messages.join('; ')}.`;
     },
   );
-  return { fits: false, explanation: causes.join(' '), suggestions: [] };
+  return { outlook: 'refused', explanation: causes.join(' '), suggestions: [] };
+}
+
+function fitsOnceTerminatingPodsGo(pod: Pod, cluster: Cluster, scheduler: Scheduler): boolean {
+  const leaving = cluster.list('Pod').filter(isTerminating);
+  if (leaving.length === 0) return false;
+  return cluster.whatIf(() => {
+    for (const each of leaving) cluster.remove(each);
+    return scheduler.feasibleNodes(pod).length > 0;
+  });
 }

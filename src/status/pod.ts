@@ -1,5 +1,7 @@
 /** The present state of one pod. */
 import type { Pod } from '../api/generated/types.js';
+import { controllerOf } from '../api/objects.js';
+import { isFinished, isReady, isTerminating } from '../api/pods.js';
 import { diagnoseContainers } from './containers.js';
 import { done, type Finding, finding, isProblem } from './finding.js';
 import { diagnoseEviction, diagnoseNode, isDown } from './nodes.js';
@@ -13,7 +15,8 @@ const TERMINATION_SLACK = 30 * SECOND;
 
 export function diagnosePod(pod: Pod, scene: Scene): Finding {
   const { nodeName } = pod.spec;
-  if (pod.metadata.deletionTimestamp) return diagnoseTerminating(pod, scene);
+  // A bare pod's outcome stands even if something is already cleaning it up.
+  if (isTerminating(pod) && (controllerOf(pod) || !isFinished(pod))) return diagnoseTerminating(pod, scene);
   if (pod.status?.phase === 'Succeeded') return done('completed');
   if (pod.status?.phase === 'Failed') {
     const crashed = pod.status.reason ? undefined : diagnoseContainers(pod, scene);
@@ -23,7 +26,7 @@ export function diagnosePod(pod: Pod, scene: Scene): Finding {
 
   const containers = diagnoseContainers(pod, scene);
   if (containers?.severity === 'fatal') return containers;
-  if (holding(pod, 'Ready')) return containers && isProblem(containers) ? containers : done('ready');
+  if (isReady(pod)) return containers && isProblem(containers) ? containers : done('ready');
 
   const node = scene.cluster.get('Node', undefined, nodeName);
   const illness = node && diagnoseNode(node);
@@ -49,7 +52,7 @@ function diagnoseGates(pod: Pod): Finding {
 
 function diagnoseTerminating(pod: Pod, { cluster, now }: Scene): Finding {
   const { name, deletionTimestamp, finalizers = [] } = pod.metadata;
-  const code = 'STATUSCHECK_POD_TERMINATING';
+  const code = 'STATUSCHECK_TERMINATING';
   const node = pod.spec.nodeName ? cluster.get('Node', undefined, pod.spec.nodeName) : undefined;
   const illness = node && isDown(node) ? diagnoseNode(node) : undefined;
   if (illness) return { ...illness, message: `can't terminate: ${illness.message}` };

@@ -38,12 +38,14 @@ const PASSING: Advice = [
 
 export function diagnoseRefusal(refusal: string): Finding {
   // Each attempt has another random name.
-  const cause = refusal.replace(/^Error creating: /, '').replace(/^pods "[^"]*" is forbidden: /, '');
+  const cause = refusal
+    .replace(/^(Error creating|create Pod \S+ in StatefulSet \S+ failed error): /i, '')
+    .replace(/^pods "[^"]*" is forbidden: /, '');
   const message = `a pod can't be created: ${cause}`;
   if (cause.includes('exceeded quota')) {
     const advice =
       'Raise the quota, free some of it, or ask for less. With maxSurge: 0 an update needs no extra pod.';
-    return finding('trouble', 'STATUSCHECK_QUOTA_EXCEEDED', message, advice);
+    return finding('stuck', 'STATUSCHECK_QUOTA_EXCEEDED', message, advice);
   }
   const final = adviceFor(cause, FINAL);
   return final.length > 0

@@ -81,17 +81,16 @@ function diagnoseWorkload(workload: Workload, scene: Scene): Diagnosis {
   const isOver = workload.kind === 'Job' && (own.severity === 'done' || givenUp !== undefined);
   const overriding =
     workload.metadata.deletionTimestamp && !isOver
-      ? finding(
-          'fatal',
-          'STATUSCHECK_POD_TERMINATING',
-          'it is being deleted',
-          'Apply it again once it is gone.',
-        )
+      ? finding('fatal', 'STATUSCHECK_TERMINATING', 'it is being deleted', 'Apply it again once it is gone.')
       : diagnoseUnobserved(workload, scene);
   if (overriding) return { verdict: overriding, pods: [], progress };
 
   const pods = diagnosePods(workload, rollout, scene);
-  const verdict = outrank(own, pods, scene);
+  const worst = outrank(own, pods, scene);
+  // A pod that is still starting or stopping may yet free the room or the quota that another lacks.
+  const isMoving = worst.code !== 'STATUSCHECK_PAUSED' && pods.some(({ severity }) => severity === 'waiting');
+  const verdict: Diagnosis['verdict'] =
+    worst.severity === 'stuck' && isMoving ? { ...worst, severity: 'trouble' } : worst;
   if (!givenUp || own.severity === 'done') return { verdict, pods, progress };
   return { verdict: giveUp(givenUp, verdict), pods, progress, isFinal: isOver };
 }
@@ -110,7 +109,8 @@ function diagnosePods(workload: Workload, rollout: Rollout, scene: Scene): PodFi
     const isRetried = isJob
       ? !givenUp && (pod.status?.phase === 'Failed' || found.log)
       : pod.status?.phase === 'Failed';
-    return isRetried && found.severity === 'fatal' ? { ...found, severity: 'trouble' } : found;
+    if (!isRetried || found.severity !== 'fatal') return found;
+    return { ...found, severity: 'trouble', message: `${found.message}; the ${workload.kind} tries again` };
   };
   const judgeBlocker = (pod: Pod): PodFinding => {
     const found = judge(pod);

@@ -14,8 +14,8 @@ const REFUSED = 'STATUSCHECK_FAILED_SCHEDULING';
 /** A working scheduler has tried a pod by then. */
 const PATIENCE = 30 * SECOND;
 
-/** What the scheduler says of its attempts to free room, after its summary of the nodes. */
-const POSTSCRIPT = /(?<=\.) (?:no new claims to deallocate|still not schedulable|preemption:).*/s;
+/** What follows the scheduler's summary of the nodes: its attempts to free room, or a stray error. */
+const POSTSCRIPT = /(?<=\.) (?:no new claims to deallocate|still not schedulable|preemption:|not found).*/s;
 
 export function diagnoseUnplaced(pod: Pod, scene: Scene): Finding {
   const gates = (pod.spec.schedulingGates ?? []).map(({ name }) => name);
@@ -27,9 +27,10 @@ export function diagnoseUnplaced(pod: Pod, scene: Scene): Finding {
       'Check the controller that should remove the gate.',
     );
   }
-  const claim = diagnoseVolumeClaims(pod, scene) ?? diagnoseDeviceClaims(pod, scene);
+  const claim = diagnoseVolumeClaims(pod, scene);
   const condition = conditionOf(pod, 'PodScheduled');
-  if (condition?.status !== 'False') return claim ?? notYetTried(pod, scene);
+  if (condition?.status !== 'False')
+    return claim ?? diagnoseDeviceClaims(pod, scene) ?? notYetTried(pod, scene);
 
   const summary = (condition.message ?? condition.reason ?? '').replace(POSTSCRIPT, '');
   if (claim) {
@@ -46,13 +47,13 @@ function notYetTried(pod: Pod, { now }: Scene): Finding {
     ? finding(
         'waiting',
         PENDING,
-        `waiting for ${scheduler} to place it`,
+        'waiting to be scheduled',
         `If this lasts, check that the scheduler ${scheduler} is running.`,
       )
     : finding(
         'trouble',
         PENDING,
-        `${scheduler} has not tried to place it within ${formatDuration(PATIENCE)}`,
+        `scheduler ${scheduler} has not tried to place it within ${formatDuration(PATIENCE)}`,
         `Check that the scheduler ${scheduler} is running.`,
       );
 }
@@ -72,7 +73,7 @@ export function withPlacement<T extends Finding>(found: T, pod: Pod, scene: Scen
   const placement = found.isRefusal && scene.explainPlacement?.(pod);
   if (!placement) return found;
   const message = `${found.message} ${placement.explanation}`.trim();
-  if (!placement.fits) {
+  if (placement.outlook === 'refused') {
     const own = found.code === REFUSED && placement.suggestions.length > 0 ? [] : found.suggestions;
     return { ...found, message, suggestions: [...own, ...placement.suggestions] };
   }

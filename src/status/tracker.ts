@@ -1,6 +1,6 @@
 /** Follows one resource through time: when its verdict can be trusted, and when to stop waiting. */
 import { isKind } from '../api/objects.js';
-import { finding } from './finding.js';
+import { finding, type Severity } from './finding.js';
 import { type RolloutState, stateOf } from './result.js';
 import { type Diagnosis, giveUp } from './rollout.js';
 import type { Scene } from './scene.js';
@@ -16,6 +16,14 @@ export interface Patience {
   readonly tolerateFailures?: boolean;
   /** Fails what only a person or an autoscaler could move on, such as a pod that fits no node. */
   readonly failWhenStuck?: boolean;
+}
+
+/** What is wrong with a scene. */
+export interface Sight {
+  /** Why it is out of date. */
+  readonly outage?: string;
+  /** Objects that may explain a problem are still being read. */
+  readonly isLoading?: boolean;
 }
 
 export interface Reading {
@@ -35,7 +43,8 @@ export class Tracker {
   readonly subject: Subject;
   readonly #patience: Patience;
   readonly #startedAt: number;
-  #readySince?: number;
+  /** How long the verdict has been as good or bad as it is. */
+  #spell?: { readonly severity: Severity; readonly since: number };
   #last?: Reading;
 
   constructor(subject: Subject, patience: Patience, startedAt: number) {
@@ -44,59 +53,52 @@ export class Tracker {
     this.#startedAt = startedAt;
   }
 
-  /** `outage` says why the scene is out of date, if it is. */
-  read(scene: Scene, outage?: string): Reading {
+  get isSettled(): boolean {
+    return this.#last !== undefined && this.#last.state !== 'progressing';
+  }
+
+  read(scene: Scene, { outage, isLoading }: Sight = {}): Reading {
     if (this.#last?.state === 'failed') return this.#last;
     const diagnosis = diagnoseSubject(this.subject, scene);
     const { verdict } = diagnosis;
     // A finished rollout isn't reopened by a later scaling or deletion, but it is by a crash.
     if (this.#last?.state === 'ready' && !(verdict.pod && verdict.severity === 'fatal')) return this.#last;
-    const present =
-      outage === undefined
-        ? diagnosis
-        : {
-            ...diagnosis,
-            isFinal: false,
-            verdict: finding('trouble', 'STATUSCHECK_KUBECTL_CONNECTION_ERR', outage),
-          };
-    this.#last = this.#judge(present, scene);
+    const blind = finding('trouble', 'STATUSCHECK_KUBECTL_CONNECTION_ERR', outage ?? '');
+    const present = outage === undefined ? diagnosis : { ...diagnosis, isFinal: false, verdict: blind };
+    this.#last = this.#judge(present, scene, isLoading);
     return this.#last;
   }
 
-  #judge(diagnosis: Diagnosis, scene: Scene): Reading {
+  #judge(diagnosis: Diagnosis, scene: Scene, isLoading = false): Reading {
     const { tolerateFailures, failWhenStuck, settleMs = DEFAULT_SETTLE } = this.#patience;
     const { verdict } = diagnosis;
-    const state = stateOf(verdict, failWhenStuck);
+    const { now } = scene;
     const allowed = this.#timeAllowed(scene);
     const deadline = this.#startedAt + allowed;
-    this.#readySince = state === 'ready' ? (this.#readySince ?? scene.now) : undefined;
+    if (this.#spell?.severity !== verdict.severity) this.#spell = { severity: verdict.severity, since: now };
+    const trustedAt = Math.min(this.#spell.since + settleMs, deadline);
+    const final = (state: RolloutState): Reading => ({ diagnosis, state, validUntil: Infinity });
 
-    if (this.#readySince !== undefined) {
-      const trustedAt = hasNewContainers(diagnosis, scene.now)
-        ? Math.min(this.#readySince + settleMs, deadline)
-        : 0;
-      if (scene.now >= trustedAt) return { diagnosis, state, validUntil: Infinity };
-      const settling = finding(
-        'waiting',
-        'STATUSCHECK_DEPLOYMENT_ROLLOUT_PENDING',
-        `${verdict.message}; checking that it lasts`,
-      );
+    if (verdict.severity === 'done') {
+      if (now >= trustedAt || !hasNewContainers(diagnosis, now)) return final('ready');
+      const code =
+        this.subject.kind === 'Pod'
+          ? 'STATUSCHECK_STANDALONE_PODS_PENDING'
+          : 'STATUSCHECK_DEPLOYMENT_ROLLOUT_PENDING';
+      const settling = finding('waiting', code, `${verdict.message}; checking that it lasts`);
       return { diagnosis: { ...diagnosis, verdict: settling }, state: 'progressing', validUntil: trustedAt };
     }
-    const isOver = scene.now >= deadline;
-    if (state === 'failed' && (!tolerateFailures || diagnosis.isFinal || isOver))
-      return { diagnosis, state, validUntil: Infinity };
-    if (!isOver) return { diagnosis, state: 'progressing', validUntil: deadline };
+    // A rollout looks stuck for a moment between two of its steps.
+    const hasFailed = stateOf(verdict, failWhenStuck && !isLoading && now >= trustedAt) === 'failed';
+    if (hasFailed && (!tolerateFailures || diagnosis.isFinal || now >= deadline)) return final('failed');
+    if (now < deadline)
+      return { diagnosis, state: 'progressing', validUntil: now < trustedAt ? trustedAt : deadline };
     const late = finding(
       'fatal',
       'STATUSCHECK_DEADLINE_EXCEEDED',
       `not ready within ${formatDuration(allowed)}`,
     );
-    return {
-      diagnosis: { ...diagnosis, verdict: giveUp(late, verdict) },
-      state: 'failed',
-      validUntil: Infinity,
-    };
+    return { ...final('failed'), diagnosis: { ...diagnosis, verdict: giveUp(late, verdict) } };
   }
 
   #timeAllowed({ cluster }: Scene): number {
