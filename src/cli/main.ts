@@ -4,6 +4,7 @@ import metadata from '../../package.json' with { type: 'json' };
 import { convertCommand } from './commands/convert.js';
 import { statusCommand } from './commands/status.js';
 import { serveCommand } from './commands/serve.js';
+import { scheduleCommand } from './commands/schedule.js';
 import { snapshotCommand } from './commands/snapshot.js';
 import { schemaCommand } from './commands/schema.js';
 import { exitOnClosedPipe, exitWith } from './exit.js';
@@ -13,7 +14,7 @@ const program = new Command('berth')
   .version(metadata.version)
   .exitOverride();
 
-for (const command of [statusCommand, snapshotCommand, serveCommand, convertCommand, schemaCommand])
+for (const command of [statusCommand, snapshotCommand, scheduleCommand, serveCommand, convertCommand, schemaCommand])
   program.addCommand(command.copyInheritedSettings(program));
 
 exitOnClosedPipe();

@@ -9,7 +9,8 @@ import { effectOf, type Reason } from './reasons/reason.js';
 import type { Judge, Reservation } from './rule.js';
 import type { Totals } from './scores.js';
 
-const NOMINEES: Grouping<'Pod'> = {
+/** Pending pods by the node that they are nominated for. */
+export const NOMINEES: Grouping<'Pod'> = {
   kind: 'Pod',
   keys: (pod) => (pod.status?.nominatedNodeName && isPending(pod) ? [pod.status.nominatedNodeName] : []),
 };

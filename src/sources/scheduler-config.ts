@@ -8,8 +8,9 @@ import { readManifests } from './files.js';
 export async function loadSchedulerConfig(
   path: string | undefined,
   warn: (text: string) => void,
+  defaultName?: string,
 ): Promise<SchedulerConfig> {
-  return path === undefined ? DEFAULT_CONFIG : readSchedulerConfig(await readConfigManifest(path), warn);
+  return path === undefined ? DEFAULT_CONFIG : readSchedulerConfig(await readConfigManifest(path), warn, defaultName);
 }
 
 export async function readConfigManifest(path: string): Promise<Manifest> {

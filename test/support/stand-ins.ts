@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Node, PersistentVolumeClaim, Pod } from '../../src/api/generated/types.js';
 import { type Admin, Refusal } from './admin.js';
 
+const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 const CONTROLLER_ATTACHES = 'volumes.kubernetes.io/controller-managed-attach-detach';
 
 /** What a kubelet adds when it registers its node. */
@@ -57,7 +58,7 @@ async function startPod(admin: Admin, pod: Pod): Promise<void> {
     conditions: ['PodScheduled', 'Initialized', 'ContainersReady', 'Ready'].map(passed),
     containerStatuses: pod.spec.containers.map(({ name, image }) => ({ name, image, ...running })),
   };
-  await admin.patch(pod, { metadata: { uid: pod.metadata.uid }, status }, 'status');
+  await admin.patch(pod, { metadata: { resourceVersion: pod.metadata.resourceVersion }, status }, 'status');
 }
 
 async function tendPod(admin: Admin, pod: Pod): Promise<void> {
@@ -78,15 +79,20 @@ async function topologyFor(
   claim: PersistentVolumeClaim,
   driver: string,
 ): Promise<[string, string?][]> {
-  const nodeName = claim.metadata.annotations?.['volume.kubernetes.io/selected-node'];
+  const nodeName = claim.metadata.annotations?.[SELECTED_NODE];
   if (!nodeName) {
     const { allowedTopologies } = await admin.get('StorageClass', claim.spec.storageClassName ?? '');
     return allowedTopologies?.[0]?.matchLabelExpressions?.map(({ key, values }) => [key, values[0]]) ?? [];
   }
-  const { labels } = (await admin.get('Node', nodeName)).metadata;
+  const node = await admin.get('Node', nodeName).catch(async (error: unknown) => {
+    // This is how a provisioner asks the scheduler for another node.
+    const isGone = error instanceof Refusal && error.status === 404;
+    if (isGone) await admin.patch(claim, { metadata: { annotations: { [SELECTED_NODE]: null } } });
+    throw error;
+  });
   const csiNode = (await admin.list('CSINode')).find(({ metadata }) => metadata.name === nodeName);
   const keys = csiNode?.spec.drivers?.find(({ name }) => name === driver)?.topologyKeys ?? [];
-  return keys.map((key) => [key, labels?.[key]]);
+  return keys.map((key) => [key, node.metadata.labels?.[key]]);
 }
 
 async function provision(admin: Admin, claim: PersistentVolumeClaim): Promise<void> {

@@ -33,7 +33,12 @@ interface Place {
   inside(...steps: FieldPath): Place;
 }
 
-export function readSchedulerConfig(manifest: Manifest, warn: (text: string) => void): SchedulerConfig {
+/** `defaultName` goes to a sole profile that has none. */
+export function readSchedulerConfig(
+  manifest: Manifest,
+  warn: (text: string) => void,
+  defaultName?: string,
+): SchedulerConfig {
   const place = placeIn(manifest, warn, []);
   const { metadata: _, ...document } = manifest.object;
   if (document.kind !== KIND) place.refuse(['kind'], `must be ${KIND}, not ${document.kind}`);
@@ -47,7 +52,7 @@ export function readSchedulerConfig(manifest: Manifest, warn: (text: string) => 
       here.refuse(['schedulerName'], 'is required beside other profiles');
     const isRepeat = all.slice(0, index).some(({ schedulerName }) => schedulerName === profile.schedulerName);
     if (isRepeat) here.refuse(['schedulerName'], 'repeats that of an earlier profile');
-    return profileOf(profile, here);
+    return profileOf({ schedulerName: defaultName, ...profile }, here);
   });
 
   const { podInitialBackoffSeconds, podMaxBackoffSeconds, clientConnection, leaderElection } = {

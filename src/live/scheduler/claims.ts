@@ -1,0 +1,140 @@
+/** Writes device allocations into ResourceClaims, and takes them back. */
+import { isDeepStrictEqual } from 'node:util';
+import { CLAIM_FINALIZER, isReservedFor, reservedFor } from '../../api/claims.js';
+import type {
+  Pod,
+  PodExtendedResourceClaimStatus,
+  ResourceClaim,
+  ResourceClaimConsumerReference,
+} from '../../api/generated/types.js';
+import { controllerOf } from '../../api/objects.js';
+import type { Cluster } from '../../cluster/cluster.js';
+import { claimsOf, claimToRelease } from '../../scheduler/rules/devices/claims.js';
+import type { Access, Step } from './binding.js';
+import { Outdated, type Writer } from './writer.js';
+
+function otherUsers({ status }: ResourceClaim, pod: Pod): ResourceClaimConsumerReference[] {
+  return (status?.reservedFor ?? []).filter(({ uid }) => uid !== pod.metadata.uid);
+}
+
+/** The server adds to an allocation that it stores, so only what was chosen is compared. */
+function choiceOf({ status }: ResourceClaim): string[] | undefined {
+  return (
+    status?.allocation &&
+    (status.allocation.devices?.results ?? []).map(
+      ({ request, driver, pool, device }) => `${request} ${driver}/${pool}/${device}`,
+    )
+  );
+}
+
+/** The finalizer goes first, so that an allocated claim can't vanish before its devices are freed. */
+async function allocate(writer: Writer, pod: Pod, planned: ResourceClaim, isNew: boolean): Promise<void> {
+  await writer.update(planned, {
+    patch: ({ metadata: { finalizers = [], deletionTimestamp, name } }) => {
+      if (deletionTimestamp) throw new Outdated(`claim ${name} is being deleted`);
+      return !isNew || finalizers.includes(CLAIM_FINALIZER)
+        ? undefined
+        : { metadata: { finalizers: [...finalizers, CLAIM_FINALIZER] } };
+    },
+  });
+  await writer.update(planned, {
+    subresource: 'status',
+    patch: (current) => {
+      const users = { reservedFor: reservedFor(current, pod).status?.reservedFor };
+      if (isNew && !current.status?.allocation)
+        return { status: { allocation: planned.status?.allocation, ...users } };
+      if (!isDeepStrictEqual(choiceOf(current), choiceOf(planned))) {
+        throw new Outdated(`the allocation of claim ${current.metadata.name} has changed`);
+      }
+      return isReservedFor(current, pod) ? undefined : { status: users };
+    },
+  });
+}
+
+/** Takes the pod off the claim, and frees the devices unless another pod has it reserved. */
+export async function release(writer: Writer, pod: Pod, claim: ResourceClaim): Promise<void> {
+  await writer.update(claim, {
+    subresource: 'status',
+    patch: (current) => {
+      const others = otherUsers(current, pod);
+      if (!current.status?.allocation) return undefined;
+      if (others.length === 0) return { status: { allocation: null, reservedFor: null, devices: null } };
+      return isReservedFor(current, pod) ? { status: { reservedFor: others } } : undefined;
+    },
+  });
+}
+
+export function reserveClaim({ mirror, writer }: Access, pod: Pod, planned: ResourceClaim): Step {
+  const { namespace, name } = planned.metadata;
+  const isNew = !mirror.cluster.get('ResourceClaim', namespace, name)?.status?.allocation;
+  return {
+    write: () => allocate(writer, pod, planned, isNew),
+    async undo() {
+      const current = await writer.refresh(planned);
+      if (current && isReservedFor(current, pod)) await release(writer, pod, current);
+    },
+    forget: mirror.assume(planned, (known) => {
+      const allocation = known.status?.allocation ?? planned.status?.allocation;
+      const allocated = { ...known, status: { ...known.status, allocation } };
+      return isReservedFor(known, pod) ? allocated : reservedFor(allocated, pod);
+    }),
+  };
+}
+
+/** The claim behind a pod's extended resources. It suits one node, so it goes if the pod doesn't get there. */
+export function createClaim(
+  access: Access,
+  pod: Pod,
+  planned: ResourceClaim,
+  status: PodExtendedResourceClaimStatus,
+): Step {
+  const { mirror, writer } = access;
+  const { uid: _, ...metadata } = planned.metadata;
+  return {
+    async write() {
+      const created = await writer.create<ResourceClaim>({ ...planned, metadata, status: undefined });
+      await allocate(writer, pod, { ...created, status: planned.status }, true);
+      await writer.update(pod, {
+        subresource: 'status',
+        patch: () => ({ status: { extendedResourceClaimStatus: status } }),
+      });
+    },
+    async undo() {
+      const created = await writer.refresh(planned);
+      if (created && controllerOf(created)?.uid === pod.metadata.uid)
+        await discardExtendedClaim(writer, pod, created);
+    },
+    forget: mirror.assumeNew(planned),
+  };
+}
+
+/** Removes what an attempt that never reached its Binding has left: the claim, if any, and the pod's mention of it. */
+export async function discardExtendedClaim(
+  writer: Writer,
+  pod: Pod,
+  claim: ResourceClaim | undefined,
+): Promise<void> {
+  if (claim) {
+    await release(writer, pod, claim);
+    await writer.update(claim, {
+      patch: ({ metadata }) => ({
+        metadata: { finalizers: metadata.finalizers?.filter((name) => name !== CLAIM_FINALIZER) },
+      }),
+    });
+    await writer.delete(claim);
+  }
+  await writer.update(pod, {
+    subresource: 'status',
+    patch: ({ spec, status }) =>
+      !spec.nodeName && status?.extendedResourceClaimStatus
+        ? { status: { extendedResourceClaimStatus: null } }
+        : undefined,
+  });
+}
+
+/** For a pod that fits nowhere: a claim that ties it to some nodes, and those that hold devices for it in vain. */
+export function claimsToRelease(pod: Pod, cluster: Cluster): ResourceClaim[] {
+  const tying = claimToRelease(pod, cluster);
+  const claims = claimsOf(pod, cluster).claims.map(({ claim }) => claim);
+  return claims.filter((claim) => claim === tying || isReservedFor(claim, pod));
+}

@@ -1,0 +1,89 @@
+/** What the scheduler writes on pods that it doesn't bind: why they wait, where they will go, and that they must leave. */
+import type { Pod, PodCondition } from '../../api/generated/types.js';
+import { isPending, isTerminating, podCondition } from '../../api/pods.js';
+import type { Access } from './binding.js';
+import { Outdated } from './writer.js';
+
+export interface Failure {
+  readonly reason: 'Unschedulable' | 'SchedulerError';
+  readonly message: string;
+  readonly nominatedNodeName?: string;
+}
+
+/** Undefined if the pod says so already. */
+function changed(pod: Pod, condition: PodCondition): PodCondition | undefined {
+  const old = podCondition(pod, condition.type);
+  if (old?.status !== condition.status) return { ...condition, lastTransitionTime: new Date().toISOString() };
+  return old.reason === condition.reason && old.message === condition.message ? undefined : condition;
+}
+
+/** A pod that is gone needs no more writes. */
+function unlessGone(error: unknown): void {
+  if (!(error instanceof Outdated)) throw error;
+}
+
+/** A nomination counts at once, so that the very next pod leaves the room alone. */
+async function updatePending(
+  { mirror, writer }: Access,
+  pod: Pod,
+  nominatedNodeName: string | undefined,
+  condition?: PodCondition,
+): Promise<void> {
+  const forget = mirror.assume(pod, (known) =>
+    known.status?.nominatedNodeName === nominatedNodeName
+      ? known
+      : { ...known, status: { ...known.status, nominatedNodeName } },
+  );
+  const patch = (current: Pod): { status: object } | undefined => {
+    const fresh = condition && changed(current, condition);
+    if (!isPending(current) || (!fresh && current.status?.nominatedNodeName === nominatedNodeName))
+      return undefined;
+    return { status: { conditions: fresh && [fresh], nominatedNodeName: nominatedNodeName ?? null } };
+  };
+  await writer
+    .update(pod, { subresource: 'status', strategic: true, patch })
+    .catch(unlessGone)
+    .finally(forget);
+}
+
+export function markUnscheduled(
+  access: Access,
+  pod: Pod,
+  { reason, message, nominatedNodeName }: Failure,
+): Promise<void> {
+  return updatePending(access, pod, nominatedNodeName, {
+    type: 'PodScheduled',
+    status: 'False',
+    reason,
+    message,
+  });
+}
+
+export function clearNomination(access: Access, pod: Pod): Promise<void> {
+  return updatePending(access, pod, undefined);
+}
+
+/** The condition goes first, so that a Job's failure policy can tell a preemption from a failure. */
+export async function evict({ mirror, writer }: Access, victim: Pod, schedulerName: string): Promise<void> {
+  if (isTerminating(victim)) return;
+  const message = `${schedulerName}: preempting to accommodate a higher priority pod`;
+  const condition = { type: 'DisruptionTarget', status: 'True', reason: 'PreemptionByScheduler', message };
+  const deletionTimestamp = new Date().toISOString();
+  const forget = mirror.assume(victim, (known) => ({
+    ...known,
+    metadata: { deletionTimestamp, ...known.metadata },
+    status: { ...known.status, conditions: [condition, ...(known.status?.conditions ?? [])] },
+  }));
+  const patch = (current: Pod): { status: object } | undefined => {
+    const fresh = changed(current, condition);
+    return fresh && { status: { conditions: [fresh] } };
+  };
+  try {
+    await writer.update(victim, { subresource: 'status', strategic: true, patch });
+    await writer.delete(victim);
+  } catch (error) {
+    unlessGone(error);
+  } finally {
+    forget();
+  }
+}

@@ -1,0 +1,127 @@
+/** The pods that wait for a node: who is next, who backs off, and who waits for the cluster to change. */
+import TinyQueue from 'tinyqueue';
+import type { Pod } from '../../api/generated/types.js';
+import { priorityOf } from '../../api/pods.js';
+import { Multimap } from '../../cluster/multimap.js';
+import type { Trigger } from './triggers.js';
+
+/** The first four are kube-scheduler's names for its queues. */
+export type Place = 'active' | 'backoff' | 'unschedulable' | 'gated' | 'in-flight';
+
+export interface BackOff {
+  readonly initialMs: number;
+  readonly maxMs: number;
+}
+
+/** A pod's stay in one place. Moving makes a new entry, which leaves the old one stale wherever it is filed. */
+interface Entry {
+  readonly pod: Pod;
+  readonly place: Place;
+  /** Orders pods of one priority. A pod that fails goes to the back. */
+  readonly turn: number;
+  readonly failures: number;
+  readonly retryAt: number;
+  readonly triggers: readonly Trigger[];
+}
+
+const uidOf = (pod: Pod): string => pod.metadata.uid ?? '';
+
+export class Queue {
+  readonly #backOff: BackOff;
+  readonly #entries = new Map<string, Entry>();
+  readonly #active = new TinyQueue<Entry>(
+    [],
+    (a, b) => priorityOf(b.pod) - priorityOf(a.pod) || a.turn - b.turn,
+  );
+  readonly #backingOff = new TinyQueue<Entry>([], (a, b) => a.retryAt - b.retryAt);
+  readonly #waiting = new Multimap<Trigger, Entry>();
+  #turns = 0;
+
+  constructor(backOff: BackOff) {
+    this.#backOff = backOff;
+  }
+
+  /** A pod that is here already keeps its place. */
+  add(pod: Pod): void {
+    if (this.#entries.has(uidOf(pod))) return;
+    this.#file({ pod, place: 'active', turn: this.#turns++, failures: 0, retryAt: 0, triggers: [] });
+  }
+
+  /** A pod in flight stays until its attempt ends. */
+  remove(pod: Pod): void {
+    if (this.#entries.get(uidOf(pod))?.place !== 'in-flight') this.finish(pod);
+  }
+
+  /** The next pod, as it was when added. It is in flight until `finish`, `fail` or `hold`. */
+  take(now: number): Pod | undefined {
+    while ((this.#backingOff.peek()?.retryAt ?? Infinity) <= now) {
+      const entry = this.#backingOff.pop()!;
+      if (this.#isCurrent(entry)) this.#file({ ...entry, place: 'active' });
+    }
+    for (let entry; (entry = this.#active.pop()); ) {
+      if (!this.#isCurrent(entry)) continue;
+      this.#file({ ...entry, place: 'in-flight' });
+      return entry.pod;
+    }
+    return undefined;
+  }
+
+  /** When a back-off next ends. */
+  get nextRetry(): number {
+    return this.#backingOff.peek()?.retryAt ?? Infinity;
+  }
+
+  finish(pod: Pod): void {
+    this.#unfile(pod);
+    this.#entries.delete(uidOf(pod));
+  }
+
+  /** The pod is tried again after its back-off and, if there are triggers, only once one of them has fired. */
+  fail(pod: Pod, now: number, triggers: readonly Trigger[] = []): void {
+    const { failures } = this.#entries.get(uidOf(pod))!;
+    const retryAt = now + Math.min(this.#backOff.initialMs * 2 ** failures, this.#backOff.maxMs);
+    const place = triggers.length > 0 ? 'unschedulable' : 'backoff';
+    this.#file({ pod, place, turn: this.#turns++, failures: failures + 1, retryAt, triggers });
+  }
+
+  /** The pod was not fit to be tried, which costs it no back-off. */
+  hold(pod: Pod, triggers: readonly Trigger[]): void {
+    this.#file({ ...this.#entries.get(uidOf(pod))!, place: 'gated', triggers });
+  }
+
+  /** Something has changed that may help the pods that wait for it. */
+  fire(trigger: Trigger): void {
+    const entries = this.#waiting.get(trigger);
+    if (entries.size === 0) return;
+    for (const entry of [...entries].sort((a, b) => a.turn - b.turn)) this.retry(entry.pod);
+  }
+
+  /** Ends one pod's wait for a trigger. */
+  retry(pod: Pod): void {
+    const entry = this.#entries.get(uidOf(pod));
+    if (entry?.triggers.length) this.#file({ ...entry, place: 'backoff', triggers: [] });
+  }
+
+  counts(): Record<Place, number> {
+    const counts = { active: 0, backoff: 0, unschedulable: 0, gated: 0, 'in-flight': 0 };
+    for (const { place } of this.#entries.values()) counts[place]++;
+    return counts;
+  }
+
+  #isCurrent(entry: Entry): boolean {
+    return this.#entries.get(uidOf(entry.pod)) === entry;
+  }
+
+  #file(entry: Entry): void {
+    this.#unfile(entry.pod);
+    this.#entries.set(uidOf(entry.pod), entry);
+    if (entry.place === 'active') this.#active.push(entry);
+    if (entry.place === 'backoff') this.#backingOff.push(entry);
+    for (const trigger of entry.triggers) this.#waiting.add(trigger, entry);
+  }
+
+  #unfile(pod: Pod): void {
+    const entry = this.#entries.get(uidOf(pod));
+    for (const trigger of entry?.triggers ?? []) this.#waiting.delete(trigger, entry!);
+  }
+}
