@@ -41,7 +41,9 @@ describe.skipIf(!hasControlPlane)('berth schedule', () => {
 
   async function start(options: ReplicaOptions = { flags: ['--no-leader-elect'] }) {
     const replica = await startReplica(plane, kubeconfig, options);
-    onTestFinished(async () => void (await replica.daemon.stop()));
+    onTestFinished(async () => {
+      await replica.daemon.stop();
+    });
     await replica.daemon.until(async () => (await replica.get('/readyz')).ok);
     return replica;
   }

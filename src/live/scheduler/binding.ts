@@ -17,7 +17,7 @@ export interface Access {
 
 /** A reservation, already assumed in the mirror. */
 export interface Step {
-  write(): Promise<void>;
+  write(): Promise<unknown>;
   /** Runs after a failure, if `write` was begun. It leaves the mirror knowing what the server has. */
   undo(): Promise<unknown>;
   /** Ends the assumption. */

@@ -52,7 +52,7 @@ export class Cycle {
       this.#context.log.warn({ pod: nameOf(this.#pod), error: message }, 'attempt failed');
       this.#count('error');
       this.#requeue();
-      await this.#report({ reason: 'SchedulerError', message }, message);
+      await this.#report({ reason: 'SchedulerError', message });
     }
   }
 
@@ -77,8 +77,8 @@ export class Cycle {
     queue.finish(pod);
     this.#count('scheduled');
     log.debug({ pod: nameOf(pod), node: nodeName }, 'bound');
-    const note = `Successfully assigned ${nameOf(pod)} to ${nodeName}`;
-    events.record({ pod, reason: 'Scheduled', note, controller: this.#profile.schedulerName });
+    const message = `Successfully assigned ${nameOf(pod)} to ${nodeName}`;
+    events.record({ pod, reason: 'Scheduled', message, controller: this.#profile.schedulerName });
   }
 
   async #refuse(): Promise<void> {
@@ -91,23 +91,23 @@ export class Cycle {
     const idleClaims = claimsToRelease(pod, mirror.cluster);
     // With its claims free to go elsewhere, the pod may fit without evicting anybody.
     const preemption = idleClaims.length === 0 ? engine.preempt(pod) : undefined;
-    const note = this.#fullerReason(message);
     if (this.#profile.preempts) metrics.preemptionAttempts.inc();
     this.#count('unschedulable');
 
     const nominatedNodeName = preemption?.nodeName ?? this.#standingNomination();
-    const reported = this.#report({ reason: 'Unschedulable', message, nominatedNodeName }, note);
+    const report = (): Promise<void> =>
+      this.#report({ reason: 'Unschedulable', message, nominatedNodeName }, () => this.#fullerReason());
     if (!preemption && idleClaims.length === 0) {
       // Filed before any await, so that no change can slip by unheard.
       queue.fail(pod, performance.now(), triggersFor(pod));
-    } else {
-      await Promise.all([
-        preemption && this.#preempt(preemption),
-        ...idleClaims.map((claim) => release(writer, pod, claim)),
-      ]);
-      this.#requeue();
+      return report();
     }
-    await reported;
+    await Promise.all([
+      report(),
+      preemption && this.#preempt(preemption),
+      ...idleClaims.map((claim) => release(writer, pod, claim)),
+    ]);
+    this.#requeue();
   }
 
   async #preempt({ nodeName, victims }: Preemption): Promise<void> {
@@ -120,12 +120,12 @@ export class Cycle {
       (other) => priorityOf(other) < priorityOf(pod),
     );
     // By uid: the victim's readers may have no right to the names in another namespace.
-    const note = `Preempted by pod ${pod.metadata.uid} on node ${nodeName}`;
+    const message = `Preempted by pod ${pod.metadata.uid} on node ${nodeName}`;
     await Promise.all([
       ...outranked.map((other) => clearNomination(this.#context, other)),
       ...victims.map(async (victim) => {
         await evict(this.#context, victim, controller);
-        events.record({ pod: victim, reason: 'Preempted', note, controller });
+        events.record({ pod: victim, reason: 'Preempted', message, controller });
       }),
     ]);
   }
@@ -139,21 +139,27 @@ export class Cycle {
       : undefined;
   }
 
-  #fullerReason(summary: string): string {
+  #fullerReason(): string {
     const { engine, mirror } = this.#context;
     const causes = causesOf(engine.explain(this.#pod), mirror.cluster, discreetVoice(namespaceOf(this.#pod)));
     const lines = causes.map(
       ({ nodes, messages }) =>
         (nodes.length > 0 ? `${counted(nodes.length, 'node')}: ` : '') + messages.join('; '),
     );
-    return [summary, ...lines.map((line) => `${line}.`)].join(' ');
+    return lines.map((line) => `${line}.`).join(' ');
   }
 
-  async #report(failure: Failure, note: string): Promise<void> {
+  async #report(failure: Failure, detail?: () => string): Promise<void> {
     const { events, log, queue, stopping } = this.#context;
     const pod = this.#pod;
     if (!this.#isWanted()) return;
-    events.record({ pod, reason: 'FailedScheduling', note, controller: this.#profile.schedulerName });
+    events.record({
+      pod,
+      reason: 'FailedScheduling',
+      message: failure.message,
+      detail,
+      controller: this.#profile.schedulerName,
+    });
     log.debug({ pod: nameOf(pod), reason: failure.message }, 'not scheduled');
     await markUnscheduled(this.#context, pod, failure).catch((error: unknown) => {
       if (!stopping.aborted) log.warn({ pod: nameOf(pod), error: String(error) }, 'could not update the pod');

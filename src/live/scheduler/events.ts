@@ -18,13 +18,16 @@ const REASONS = {
 export interface Occurrence {
   readonly pod: Pod;
   readonly reason: keyof typeof REASONS;
-  readonly note: string;
+  readonly message: string;
+  /** More to say after the message. It can be costly, so a failure that repeats doesn't ask for it. */
+  readonly detail?: () => string;
   /** The scheduler's name. */
   readonly controller: string;
 }
 
 /** One Event, and the occurrences that it stands for. */
-interface Series extends Omit<Occurrence, 'pod'> {
+interface Series extends Omit<Occurrence, 'pod' | 'detail'> {
+  readonly note: string;
   readonly regarding: { readonly namespace: string; readonly name: string; readonly uid?: string };
   readonly name: string;
   readonly first: Date;
@@ -46,7 +49,7 @@ const BUSY_PAUSE_MS = 100;
 /** How often a failure that stays the same is counted on its Event. */
 const REPEAT_MS = 60_000;
 
-export function truncate(note: string): string {
+function truncate(note: string): string {
   if (Buffer.byteLength(note) <= MAX_NOTE_BYTES) return note;
   const { read } = new TextEncoder().encodeInto(note, new Uint8Array(MAX_NOTE_BYTES - 4));
   return `${note.slice(0, read)} ...`;
@@ -68,11 +71,11 @@ export class Events {
     this.#log = log;
   }
 
-  record({ pod, reason, note, controller }: Occurrence): void {
+  record({ pod, reason, message, detail, controller }: Occurrence): void {
     const { name, uid } = pod.metadata;
     const now = new Date();
     let series = reason === 'FailedScheduling' ? this.#failures.get(uid) : undefined;
-    if (series?.note === truncate(note)) {
+    if (series?.message === message) {
       series.count++;
       series.last = now;
       if (series.sentAt !== undefined && performance.now() - series.sentAt < REPEAT_MS) return;
@@ -82,7 +85,8 @@ export class Events {
         name: `${stem}.${now.getTime().toString(16)}${randomBytes(3).toString('hex')}`,
         regarding: { namespace: namespaceOf(pod), name, uid },
         reason,
-        note: truncate(note),
+        message,
+        note: truncate(detail ? `${message} ${detail()}` : message),
         controller,
         first: now,
         last: now,

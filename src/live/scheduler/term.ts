@@ -62,6 +62,7 @@ export class Term {
     const mirror = new Mirror((change) => this.#onChange(change));
     const writer = new Writer(setting, mirror, mandate);
     setMaxListeners(0, this.#stopping.signal);
+    mandate.signal.addEventListener('abort', () => this.#stopping.abort());
     this.#setting = setting;
     this.#mandate = mandate;
     this.#unlisted = new Set(resources.keys());
@@ -104,7 +105,6 @@ export class Term {
         }),
       );
     } finally {
-      this.#stopping.abort();
       events.stop();
       clearInterval(sweep);
       clearTimeout(this.#alarm);
@@ -148,12 +148,14 @@ export class Term {
   }
 
   #onPod({ before, after }: Change<Pod>): void {
-    const { engine, events, queue } = this.#context;
+    const { engine, events, mirror, queue } = this.#context;
     const isWaiting = after !== undefined && isPending(after) && engine.profileOf(after) !== undefined;
     const stillWaits = isWaiting && before?.metadata.uid === after.metadata.uid;
     if (before && !stillWaits) {
       queue.remove(before);
-      events.forget(before);
+      // A Binding that is only assumed may yet fail as it did before.
+      const known = mirror.known(before);
+      if (!known || !isPending(known)) events.forget(before);
     }
     if (isWaiting) queue.add(after);
     if (before && stillWaits && deservesRetry(before, after)) queue.retry(after);

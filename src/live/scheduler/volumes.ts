@@ -28,7 +28,7 @@ export function bindVolume({ mirror, writer }: Access, volume: PersistentVolume)
     return { metadata: holder ? {} : { annotations: { [BOUND_BY_CONTROLLER]: 'yes' } }, spec: { claimRef } };
   };
   return {
-    write: async () => void (await writer.update(volume, { patch })),
+    write: () => writer.update(volume, { patch }),
     undo: () => writer.refresh(volume),
     forget: mirror.assume(volume, (known) =>
       known.spec.claimRef?.uid ? known : { ...known, spec: { ...known.spec, claimRef } },
