@@ -10,7 +10,9 @@ export class Dice {
   }
 
   between(low: number, high: number): number {
-    const digest = createHash('sha256').update(`${this.#seed} ${this.#throws++}`).digest();
+    const digest = createHash('sha256')
+      .update(`${this.#seed} ${this.#throws++}`)
+      .digest();
     return low + (digest.readUInt32BE() % (high - low + 1));
   }
 

@@ -27,7 +27,9 @@ async function outcomeOf(plane: ControlPlane, pod: Pod): Promise<Verdict> {
 
 function loggedScores(log: string): Map<string, Record<string, number>> {
   const byPod = new Map<string, Record<string, number>>();
-  for (const [, pod, node, score] of log.matchAll(/final score for pod".* pod="[^/]+\/(\S+)" node="(\S+)" score=(\d+)/g)) {
+  for (const [, pod, node, score] of log.matchAll(
+    /final score for pod".* pod="[^/]+\/(\S+)" node="(\S+)" score=(\d+)/g,
+  )) {
     byPod.set(pod!, { ...byPod.get(pod!), [node!]: Number(score) });
   }
   return byPod;
@@ -42,7 +44,9 @@ export async function recordVerdicts(seed: number): Promise<Record<string, Verdi
     const verdicts: Record<string, Verdict> = {};
     for (const pod of pods) verdicts[pod.metadata.name] = await outcomeOf(plane, pod as Pod);
     for (const [name, scores] of loggedScores(plane.log('kube-scheduler'))) {
-      verdicts[name] = { scores: Object.fromEntries(Object.entries(scores).sort(([a], [b]) => (a < b ? -1 : 1))) };
+      verdicts[name] = {
+        scores: Object.fromEntries(Object.entries(scores).sort(([a], [b]) => (a < b ? -1 : 1))),
+      };
     }
     return verdicts;
   } finally {

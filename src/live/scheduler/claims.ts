@@ -9,7 +9,9 @@ import type {
 } from '../../api/generated/types.js';
 import { controllerOf } from '../../api/objects.js';
 import type { Cluster } from '../../cluster/cluster.js';
-import { claimsOf, claimToRelease } from '../../scheduler/rules/devices/claims.js';
+import { claimsOf } from '../../scheduler/rules/devices/claims.js';
+import type { Scheduler } from '../../scheduler/scheduler.js';
+import { staleClaimOf } from '../../scheduler/stale-claims.js';
 import type { Access, Step } from './binding.js';
 import { Outdated, type Writer } from './writer.js';
 
@@ -132,9 +134,9 @@ export async function discardExtendedClaim(
   });
 }
 
-/** For a pod that fits nowhere: a claim that ties it to some nodes, and those that hold devices for it in vain. */
-export function claimsToRelease(pod: Pod, cluster: Cluster): ResourceClaim[] {
-  const tying = claimToRelease(pod, cluster);
+/** For a pod that fits nowhere: a claim that keeps it from a node, and those that hold devices for it in vain. */
+export function claimsToRelease(pod: Pod, cluster: Cluster, engine: Scheduler): ResourceClaim[] {
+  const stale = staleClaimOf(pod, cluster, engine)?.claim;
   const claims = claimsOf(pod, cluster).claims.map(({ claim }) => claim);
-  return claims.filter((claim) => claim === tying || isReservedFor(claim, pod));
+  return claims.filter((claim) => claim === stale || isReservedFor(claim, pod));
 }

@@ -88,7 +88,7 @@ export class Cycle {
     if (outcome === 'held') return queue.hold(pod, triggersFor(pod));
     if (outcome === 'error') throw new Error(message);
 
-    const idleClaims = claimsToRelease(pod, mirror.cluster);
+    const idleClaims = claimsToRelease(pod, mirror.cluster, engine);
     // With its claims free to go elsewhere, the pod may fit without evicting anybody.
     const preemption = idleClaims.length === 0 ? engine.preempt(pod) : undefined;
     if (this.#profile.preempts) metrics.preemptionAttempts.inc();

@@ -11,7 +11,7 @@ it.each([
   ['a heartbeat', node('a'), node('a'), undefined],
   ['a new pending pod', undefined, pod('p'), undefined],
   ['a binding', pod('p'), bound(), 'neighbours'],
-  ['the binding of a nominee', nominated, bound(), 'neighbours'],
+  ['the binding of a nominee', nominated, bound({ requests: {} }), 'neighbours'],
   ['a lost nomination', nominated, pod('p'), 'room'],
   ['an undone binding', bound(), pod('p'), 'room'],
   ['a deleted pod', bound(), undefined, 'room'],
