@@ -14,7 +14,14 @@ const program = new Command('berth')
   .version(metadata.version)
   .exitOverride();
 
-for (const command of [statusCommand, snapshotCommand, scheduleCommand, serveCommand, convertCommand, schemaCommand])
+for (const command of [
+  statusCommand,
+  snapshotCommand,
+  scheduleCommand,
+  serveCommand,
+  convertCommand,
+  schemaCommand,
+])
   program.addCommand(command.copyInheritedSettings(program));
 
 exitOnClosedPipe();

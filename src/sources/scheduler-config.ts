@@ -10,7 +10,9 @@ export async function loadSchedulerConfig(
   warn: (text: string) => void,
   defaultName?: string,
 ): Promise<SchedulerConfig> {
-  return path === undefined ? DEFAULT_CONFIG : readSchedulerConfig(await readConfigManifest(path), warn, defaultName);
+  return path === undefined
+    ? DEFAULT_CONFIG
+    : readSchedulerConfig(await readConfigManifest(path), warn, defaultName);
 }
 
 export async function readConfigManifest(path: string): Promise<Manifest> {
