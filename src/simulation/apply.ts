@@ -1,14 +1,14 @@
 /** What `kubectl apply` and the API server make of one manifest, up to admission. */
 import { DEFAULTS } from '../api/defaults.js';
 import { BerthError } from '../api/error.js';
-import type { Pod } from '../api/generated/types.js';
+import type { Node, Pod } from '../api/generated/types.js';
 import type { Manifest } from '../api/manifest.js';
 import { decode, type Refuse } from '../api/model/decode.js';
 import { firstDifference } from '../api/model/equal.js';
 import { withEntries } from '../api/model/json.js';
 import { shapeAt } from '../api/model/shape.js';
 import { couldChangeAnswer, refuseMistake } from '../api/model/surprises.js';
-import { type FieldPath, isKind, type KubeObject, kindOf } from '../api/objects.js';
+import { entry, type FieldPath, isKind, type KubeObject, kindOf } from '../api/objects.js';
 import {
   checkReplicaLimit,
   inNamespace,
@@ -66,6 +66,8 @@ export function applied(manifest: Manifest, options: ApplyOptions): Applied {
   const written = inNamespace(asAuthored(manifest.object), namespace);
   const record = recordOf(withLastApplied(written, undefined));
   const after = before ? updated(before, written, refuse) : created(inNamespace(read, namespace), warn);
+  if (before && isKind(before, 'Node') && isKind(read, 'Node') && statesOtherAmounts(read, before))
+    warn(`${placeOf(manifest, ['status'])} is ignored: applying can't resize a node that exists`);
   validate(after, refuse);
   checkReplicaLimit(after, manifest);
   if (!before) return { after: withLastApplied(after, record) };
@@ -152,6 +154,11 @@ function keepingDefaultTolerations(before: Pod, after: Pod): Pod {
   return lost.length > 0
     ? { ...after, spec: { ...after.spec, tolerations: [...tolerations, ...lost] } }
     : after;
+}
+
+function statesOtherAmounts(wanted: Node, live: Node): boolean {
+  const amounts = Object.entries(wanted.status?.allocatable ?? {});
+  return amounts.some(([resource, amount]) => entry(live.status?.allocatable, resource) !== amount);
 }
 
 function same(before: KubeObject, after: KubeObject): boolean {

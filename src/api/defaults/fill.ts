@@ -6,11 +6,13 @@ export type Defaults = { readonly [N in keyof Types]?: (value: Types[N]) => Type
 
 /** Sets the fields that are absent. */
 export function filled<T extends object>(value: T, defaults: NoInfer<Partial<T>>): T {
-  let result = value;
+  let copy: Partial<T> | undefined;
   for (const key in defaults) {
-    if (value[key] === undefined && defaults[key] !== undefined) result = { ...result, [key]: defaults[key] };
+    if (value[key] !== undefined || defaults[key] === undefined) continue;
+    copy ??= { ...value };
+    copy[key] = defaults[key];
   }
-  return result;
+  return (copy ?? value) as T;
 }
 
 /** Sets a field, present or not. */

@@ -4,7 +4,7 @@ import type { FieldPath } from '../objects.js';
 import { formatOf, formatQuantity, tryParseQuantity } from '../quantity.js';
 import { type Fields, isFields } from '../field-patterns.js';
 import { isList, withEntries } from './json.js';
-import { type Field, type Shape, type StructShape, zeroOf } from './shape.js';
+import { type Field, type Shape, type StructShape, TEXT, zeroOf } from './shape.js';
 
 export type Refuse = (path: FieldPath, problem: string) => never;
 
@@ -79,6 +79,8 @@ function visitStruct(struct: Fields, shape: StructShape, walk: Walk): unknown {
   for (const name in struct) {
     const value = struct[name];
     const field = shape.fields.get(name);
+    // Most of a dump is free text, and there is nothing to do about it.
+    if (typeof value === 'string' && value !== '' && field?.shape === TEXT) continue;
     if (!field) {
       if (value !== null) walk.notice?.([...walk.path, name], { kind: 'field', owner: shape, name });
     } else if (!(walk.verbatim && value === null && field.shape.type === 'time')) {
@@ -121,8 +123,10 @@ function visitList(list: readonly unknown[], items: Shape, walk: Walk): readonly
 function visitMap(map: Fields, values: Shape, walk: Walk): Fields {
   let changes: [string, unknown][] | undefined;
   for (const key in map) {
-    const decoded = visitAt(key, map[key], values, walk);
-    if (decoded !== map[key]) (changes ??= []).push([key, decoded]);
+    const value = map[key];
+    if (values === TEXT && typeof value === 'string') continue;
+    const decoded = visitAt(key, value, values, walk);
+    if (decoded !== value) (changes ??= []).push([key, decoded]);
   }
   return changes ? withEntries(map, Object.fromEntries(changes)) : map;
 }

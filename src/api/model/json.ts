@@ -18,6 +18,19 @@ export function canonicalJson(value: unknown): string {
 
 /** A copy with some entries changed. An entry whose new value is undefined is left out. */
 export function withEntries<T extends object>(object: T, changes: { readonly [K in keyof T]?: T[K] }): T {
-  const entries = Object.entries({ ...object, ...changes });
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as T;
+  const result: Partial<T> = {};
+  for (const key in object) {
+    const value = Object.hasOwn(changes, key) ? changes[key] : object[key];
+    if (value !== undefined) setEntry(result, key, value);
+  }
+  for (const key in changes) {
+    if (changes[key] !== undefined && !Object.hasOwn(object, key)) setEntry(result, key, changes[key]);
+  }
+  return result as T;
+}
+
+/** Plain assignment, but for the one key that it would take for the prototype. */
+function setEntry(object: Record<string, unknown>, key: string, value: unknown): void {
+  if (key !== '__proto__') object[key] = value;
+  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
 }

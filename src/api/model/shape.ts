@@ -39,6 +39,7 @@ export interface Field {
 }
 
 export const ANY: Shape = { type: 'any' };
+export const TEXT: Shape = { type: 'string' };
 
 const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
 
@@ -125,7 +126,7 @@ function shapeOf(schema: Schema): Shape {
   }
   switch (schema.type) {
     case 'string':
-      return { type: 'string', choices: schema.enum };
+      return schema.enum ? { type: 'string', choices: schema.enum } : TEXT;
     case 'integer':
       return { type: 'integer', bits: schema.format === 'int32' ? 32 : 64 };
     case 'boolean':

@@ -14,10 +14,16 @@ const LATER_VALUES = [
 ];
 
 /** The types in which a new field is likely to bear on where pods go, or on how many there are. */
-const SCHEDULING_TYPES =
-  /^(Pod|Node|Container|Volume|(Pod|Node|Job|Deployment|\w+Set|PersistentVolume\w*|CSI\w+|PodDisruptionBudget)Spec|NodeStatus|PodTemplateSpec|PodResourceClaim|StorageClass|PriorityClass|RuntimeClass|Scheduling|Overhead|Taint|Toleration|LimitRange\w+|ResourceQuotaSpec)$|Affinity|Selector|Topology|Strategy|RollingUpdate|Requirements|Device|Counter|Capacity|Resource(Claim|Slice)\w*Spec|ResourcePool/;
+const SCHEDULING_TYPES = [
+  /^(Pod|PodSpec|PodTemplateSpec|PodResourceClaim|Container|Volume|Toleration)$/,
+  /^(Node|NodeSpec|NodeStatus|Taint|PriorityClass|RuntimeClass|Scheduling|Overhead)$/,
+  /^(Deployment|\w+Set|Job|PodDisruptionBudget|LimitRange|ResourceQuota)(Spec|Item)$/,
+  /^(PersistentVolume\w*Spec|CSI\w+Spec|StorageClass)$/,
+  /Affinity|Selector|Topology|Requirements|Strategy|RollingUpdate/,
+  /Device|Counter|Capacity|Resource(Claim|Slice)\w*Spec|ResourcePool/,
+];
 
-/** The fields under which a new value of an enumeration is. */
+/** The fields below which a new value of an enumeration is likely to do the same. */
 const SCHEDULING_FIELDS =
   /\b(accessModes|affinity|podManagementPolicy|scopeSelector|scopes|strategy|taints?|tolerations|topologySpreadConstraints|updateStrategy|volumeBindingMode|\w+Selector|preemptionPolicy|unhealthyPodEvictionPolicy)\b/;
 
@@ -44,6 +50,6 @@ export function refuseMistake(path: FieldPath, surprise: Surprise, refuse: Refus
 
 export function couldChangeAnswer(path: FieldPath, surprise: Surprise): boolean {
   return surprise.kind === 'field'
-    ? SCHEDULING_TYPES.test(surprise.owner.name)
+    ? SCHEDULING_TYPES.some((types) => types.test(surprise.owner.name))
     : SCHEDULING_FIELDS.test(fieldName(path));
 }

@@ -5,22 +5,35 @@ import { nearestName } from '../../api/model/nearest.js';
 import { entry, groupOf, type KubeObject, kindOf } from '../../api/objects.js';
 import { placeOf, refusing } from '../../api/reading.js';
 
-/** Built-in kinds that Berth doesn't model, and the custom ones whose names say that they have no namespace. */
-const CLUSTER_SCOPED =
-  /^Cluster[A-Z]|WebhookConfiguration$|AdmissionPolicy(Binding)?$|^(APIService|CertificateSigningRequest|CustomResourceDefinition|FlowSchema|GatewayClass|IngressClass|IPAddress|PriorityLevelConfiguration|ServiceCIDR|VolumeAttributesClass|VolumeSnapshotClass)$/;
+/** Kinds that Berth doesn't model, and knows to have no namespace. */
+const CLUSTER_SCOPED = new Set([
+  'APIService',
+  'CertificateSigningRequest',
+  'ClusterRole',
+  'ClusterRoleBinding',
+  'ClusterTrustBundle',
+  'CustomResourceDefinition',
+  'FlowSchema',
+  'GatewayClass',
+  'IngressClass',
+  'MutatingAdmissionPolicy',
+  'MutatingAdmissionPolicyBinding',
+  'MutatingWebhookConfiguration',
+  'PriorityLevelConfiguration',
+  'ServiceCIDR',
+  'ValidatingAdmissionPolicy',
+  'ValidatingAdmissionPolicyBinding',
+  'ValidatingWebhookConfiguration',
+  'VolumeAttributesClass',
+  'VolumeSnapshotClass',
+]);
 
 /** Besides the held versions. */
 const SERVED = /^(autoscaling\/v1|resource\.k8s\.io\/(v1|v1beta[12]))$/;
 
 export function isNamespaced(object: KubeObject): boolean {
   const kind = kindOf(object);
-  if (kind) return KINDS[kind].namespaced;
-  return (
-    !CLUSTER_SCOPED.test(object.kind) ||
-    (object.kind.startsWith('Cluster') &&
-      Boolean(object.metadata.namespace) &&
-      !object.kind.startsWith('ClusterRole'))
-  );
+  return kind ? KINDS[kind].namespaced : !CLUSTER_SCOPED.has(object.kind);
 }
 
 export function checkType(manifest: Manifest, warn: (text: string) => void): void {

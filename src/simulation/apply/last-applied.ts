@@ -56,14 +56,12 @@ const OWNED_BY_OTHERS: Partial<Record<Kind, Picks>> = {
 function picked(value: unknown, picks: Picks | undefined): unknown {
   if (picks === true) return value;
   if (!picks || !isFields(value)) return undefined;
-  const kept = Object.entries(value)
-    .map(
-      ([key, inner]) =>
-        [
-          key,
-          picks instanceof RegExp ? (picks.test(key) ? inner : undefined) : picked(inner, entry(picks, key)),
-        ] as const,
-    )
+  const pick = (key: string): unknown => {
+    if (picks instanceof RegExp) return picks.test(key) ? value[key] : undefined;
+    return picked(value[key], entry(picks, key));
+  };
+  const kept = Object.keys(value)
+    .map((key) => [key, pick(key)] as const)
     .filter(([, inner]) => inner !== undefined);
   return kept.length > 0 ? Object.fromEntries(kept) : undefined;
 }
