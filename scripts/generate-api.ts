@@ -192,8 +192,10 @@ write(
   `export const KINDS = {\n${rows(kinds.map(({ kind, ...rest }) => [kind, rest]))}} as const;`,
 );
 collectKinds(CONVERTED);
+// Node reads JSON several times faster than the same data as an object literal.
+const members = sortedSchemas().map(([name, schema]) => `  "${name}": ${JSON.stringify(schema)}`);
 write(
   'schemas.ts',
   "import type { Schema } from '../schema.js';",
-  `export const SCHEMAS: Readonly<Record<string, Schema>> = {\n${rows(sortedSchemas())}};`,
+  `export const SCHEMAS: Readonly<Record<string, Schema>> = JSON.parse(\`{\n${members.join(',\n')}\n}\`);`,
 );

@@ -131,13 +131,12 @@ test('merge follows merge keys, replaces other lists and deletes at a null', () 
       { name: 'B', value: '2' },
     ],
   };
-  expect(merge('Container', base, { image: null, args: ['2'], env: [{ name: 'B', value: '3' }] })).toEqual({
+  expect(
+    merge('Container', base, { image: null, args: ['2'], env: [{ name: 'C' }, { name: 'B', value: '3' }] }),
+  ).toEqual({
     name: 'c',
     args: ['2'],
-    env: [
-      { name: 'A', value: '1' },
-      { name: 'B', value: '3' },
-    ],
+    env: [{ name: 'A', value: '1' }, { name: 'B', value: '3' }, { name: 'C' }],
   });
 });
 

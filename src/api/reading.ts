@@ -9,7 +9,7 @@ import { displayName, type FieldPath, formatPath, isKind, type KubeObject, kindO
 import { schemaOfVersion, toHeldVersion } from './versions.js';
 
 /** Twice the pods of the largest cluster that Kubernetes supports. */
-export const MAX_REPLICAS = 300_000;
+const MAX_REPLICAS = 300_000;
 
 /** Of an unknown kind, only the metadata has a schema. */
 const ANY_OBJECT = structShape('', { properties: { metadata: { ref: 'ObjectMeta' } } });

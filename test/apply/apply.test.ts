@@ -1,10 +1,13 @@
 /** The parts of applying that are Berth's own rules, and so have no counterpart on a real server. */
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { BerthError } from '../../src/api/error.js';
 import type { Deployment, PersistentVolumeClaim } from '../../src/api/generated/types.js';
 import type { KubeObject } from '../../src/api/objects.js';
 import { toStored } from '../../src/api/stored.js';
 import { applied, ImmutableFieldError } from '../../src/simulation/apply.js';
 import { berth } from '../support/cli.js';
+import { ACCEPTED } from './examples.js';
 import * as m from './manifests.js';
 
 function apply<T extends KubeObject>(text: string, live?: T) {
@@ -135,6 +138,39 @@ test('a damaged annotation counts as none', () => {
   expect(
     apply(m.deployment(), { ...live, metadata: { ...live.metadata, annotations } }).after.spec.replicas,
   ).toBe(7);
+});
+
+/** Replaces the value that a series of choices leads to. */
+function damaged(value: unknown, [choice, ...rest]: number[], junk: unknown): unknown {
+  const entries = typeof value === 'object' && value !== null ? Object.entries(value) : [];
+  if (choice === undefined || entries.length === 0) return junk;
+  const [key, inner] = entries[choice % entries.length]!;
+  return Object.assign(structuredClone(value as object), { [key]: damaged(inner, rest, junk) });
+}
+
+test('a damaged object is taken or refused, and never crashes', () => {
+  const junk = fc.constantFrom(null, -1, 0.5, '', 'text', true, [], [null], [{}], {}, { a: null });
+  const choices = fc.array(fc.nat(), { minLength: 1, maxLength: 8, size: 'max' });
+  const samples = ACCEPTED.map((text) => ({ object: m.manifestOf(text).object, live: apply(text).after }));
+  fc.assert(
+    fc.property(fc.constantFrom(...samples), choices, junk, ({ object, live }, path, value) => {
+      const { apiVersion, kind, ...body } = object;
+      const manifest = { object: { ...(damaged(body, path, value) as KubeObject), apiVersion, kind } };
+      const options = { namespace: 'default', warn: () => {} };
+      for (const attempt of [
+        () => toStored(manifest, options.warn),
+        () => applied(manifest, { ...options, find: () => undefined }).after,
+        () => applied(manifest, { ...options, find: () => live }).after,
+      ]) {
+        try {
+          expect(attempt().kind).toBe(kind);
+        } catch (error) {
+          if (!(error instanceof BerthError)) throw error;
+        }
+      }
+    }),
+    { numRuns: 1000 },
+  );
 });
 
 test('berth schema prints a schema, or says what it has', async () => {

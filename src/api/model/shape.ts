@@ -50,7 +50,7 @@ const ZEROED = words(`
   ReplicaSetSpec.template ResourcePool.generation SleepAction.seconds Sysctl.value TokenRequest.audience`);
 
 /** What controllers and kubelets report. Nothing in it is demanded of a file that someone wrote. */
-const REPORTS = /(Status|Condition|SystemInfo|StateTerminated|Endpoint|AttachedVolume)$/;
+const REPORTS = /((?<!Claim)Status|Condition|SystemInfo|StateTerminated|Endpoint|AttachedVolume)$/;
 
 /** Optional fields that are plain values in Go, where the others of their type are pointers. */
 const PLAIN = words(`

@@ -8,7 +8,7 @@ Examples:
   berth schema deploy --strict > deployment.json   for an editor, which then marks misspelt fields`;
 
 export const schemaCommand = new Command('schema')
-  .description('Print the JSON Schema of a Kubernetes kind, or of a type inside one.')
+  .description('Print the JSON Schema of a Kubernetes kind, or of a type inside one')
   .argument('[NAME]', "a type's name, or any of kubectl's names for a kind")
   .option('--strict', 'refuse fields that Kubernetes 1.34 does not have')
   .addHelpText('after', EXAMPLES)

@@ -89,7 +89,7 @@ function checkVariable({ name, value, valueFrom }: EnvVar, place: Place): void {
     place.at('name').refuse(`can't be ${describe(name)}: use printable ASCII but '='`);
   if (!valueFrom) return;
   if (value) place.refuse("can't have both value and valueFrom");
-  if (Object.keys(valueFrom).length !== 1) place.at('valueFrom').refuse('must have exactly one source');
+  place.at('valueFrom').oneMember('EnvVarSource', valueFrom);
 }
 
 function checkProbe(probe: Probe, place: Place): void {

@@ -129,10 +129,9 @@ function checkDevice(device: Device, selectsNodes: boolean, place: Place): void 
   const stray = reach.find((field) => device[field]);
   if (selectsNodes) place.exactlyOne(device, reach);
   else if (stray) place.at(stray).refuse('needs perDeviceNodeSelection: true in the slice');
-  place.entries('attributes', device.attributes, (_, attribute, item) => {
-    if (Object.keys(attribute).length !== 1)
-      item.refuse('must have exactly one of int, bool, string, version');
-  });
+  place.entries('attributes', device.attributes, (_, attribute, item) =>
+    item.oneMember('DeviceAttribute', attribute),
+  );
   if (Object.keys(device.attributes ?? {}).length + Object.keys(device.capacity ?? {}).length > 32)
     place.refuse('may have at most 32 attributes and capacities');
   place.entries('capacity', device.capacity, (_, { requestPolicy }, item) => {

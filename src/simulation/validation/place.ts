@@ -1,5 +1,7 @@
 /** A place in the object that is being validated, and the checks that any field may need. */
+import type { Types } from '../../api/generated/types.js';
 import { describe, type Refuse } from '../../api/model/decode.js';
+import { shapeNamed } from '../../api/model/shape.js';
 import type { FieldPath } from '../../api/objects.js';
 
 export class Place {
@@ -62,6 +64,15 @@ export class Place {
     const set = fields.filter((field) => value[field] !== undefined);
     if (set.length === 0) this.refuse(`must have one of ${fields.join(', ')}`);
     if (set.length > 1) this.refuse(`can't have both ${set[0]} and ${set[1]}`);
+  }
+
+  /** Like `exactlyOne`, over all the fields of a type. The one may be from a later release. */
+  oneMember(type: keyof Types, union: object): void {
+    const shape = shapeNamed(type);
+    const set = Object.keys(union);
+    const known = set.filter((field) => shape.type === 'struct' && shape.fields.has(field));
+    if (set.length === 0) this.refuse('must not be empty');
+    if (known.length > 1) this.refuse(`can't have both ${known[0]} and ${known[1]}`);
   }
 
   /** No two items have the same key. An item without a key is exempt. */

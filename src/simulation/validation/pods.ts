@@ -48,8 +48,7 @@ export function checkTemplate(
 
 function checkVolume({ name, ...sources }: Volume, place: Place): void {
   dnsLabel(name, place.at('name'));
-  const [first, second] = Object.keys(sources);
-  if (second) place.refuse(`can't have both ${first} and ${second}`);
+  place.oneMember('Volume', sources);
   const { configMap, emptyDir, ephemeral, hostPath, persistentVolumeClaim, secret } = sources;
   if (configMap) place.at('configMap').required('name', configMap.name);
   if (secret) place.at('secret').required('secretName', secret.secretName);
