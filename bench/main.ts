@@ -1,5 +1,6 @@
 /** `npm run bench -- [SUITE…]` prints a Markdown table. Run it on a machine that is doing nothing else. */
 import { availableParallelism, cpus } from 'node:os';
+import { scheduleRate } from './grpc.js';
 import type { Row } from './measure.js';
 import { audit, fixes, growth, largestDump, largestPlan, startUp } from './scale.js';
 import { compareSchedulers } from './schedulers.js';
@@ -16,6 +17,7 @@ const SUITES = new Map<string, () => Row[] | Promise<Row[]>>([
   ['growth', growth],
   ['fixes', fixes],
   ['audit', audit],
+  ['grpc', scheduleRate],
 ]);
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : [...SUITES.keys()];
