@@ -98,17 +98,16 @@ export class Mirror {
     switch (event.type) {
       case 'listed':
         for (const object of this.cluster.listAny(feed.resource).filter(owns)) this.cluster.remove(object);
-        for (const object of event.objects.filter(owns)) this.cluster.put(toHeldVersion(object));
+        for (const object of event.objects.filter(owns)) this.cluster.put(held(object));
         feed.state = 'current';
         break;
       case 'put':
-        if (owns(event.object)) this.cluster.put(toHeldVersion(event.object));
+        if (owns(event.object)) this.cluster.put(held(event.object));
         break;
       case 'deleted':
         if (!owns(event.object)) break;
         // A Job can be deleted the moment it ends, and its last state is the answer.
-        if (isKind(event.object, 'Job') && hasEnded(event.object))
-          this.cluster.put(toHeldVersion(event.object));
+        if (isKind(event.object, 'Job') && hasEnded(event.object)) this.cluster.put(held(event.object));
         else this.cluster.remove(event.object);
         break;
       case 'lost':
@@ -123,4 +122,12 @@ export class Mirror {
 
 function hasEnded(job: Job): boolean {
   return ['Complete', 'Failed'].some((type) => holding(job, type));
+}
+
+/** Managed fields are most of a pod's size. Only a workload's are read, for the time of its last change. */
+function held(object: KubeObject): KubeObject {
+  const isNumerous = isKind(object, 'Pod') || isKind(object, 'Node') || isKind(object, 'Event');
+  return isNumerous
+    ? { ...object, metadata: { ...object.metadata, managedFields: undefined } }
+    : toHeldVersion(object);
 }

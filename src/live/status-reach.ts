@@ -1,10 +1,10 @@
 /** How much of a cluster a status watch reads: the targets' namespaces first, and more only as trouble calls for it. */
 import type { Pod } from '../api/generated/types.js';
 import { type Kind, kindOf } from '../api/objects.js';
+import { claimsOf } from '../api/volumes.js';
 import { type Client, refusedWith } from '../sources/client.js';
 import { type Discovery, type Resource, resourceOf } from '../sources/discovery.js';
 import { list } from '../sources/list.js';
-import { volumeClaimNames } from '../status/claims.js';
 import { isCustomGroup } from '../status/custom.js';
 import { conditionOf } from '../status/scene.js';
 import { builtInType, type Scope, type StatusSelection, scopesOf } from '../status/targets.js';
@@ -116,7 +116,7 @@ export async function followCauses(
     const namespaces = new Set(pods.filter(needs).map(({ metadata }) => metadata.namespace));
     for (const namespace of namespaces) starts.push(follow(kind, namespace));
   };
-  const hasVolumes = (pod: Pod): boolean => volumeClaimNames(pod).length > 0;
+  const hasVolumes = (pod: Pod): boolean => claimsOf(pod).length > 0;
   followIn('PersistentVolumeClaim', hasVolumes);
   followIn('ResourceClaim', ({ spec }) => spec.resourceClaims?.length);
   if (pods.length === 0) return;

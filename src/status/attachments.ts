@@ -1,29 +1,26 @@
 /** Why a placed pod's volumes are not attached. A detach error raises no event, so the attachments are read. */
 import type { PersistentVolumeClaim, Pod, VolumeAttachment } from '../api/generated/types.js';
 import { byName } from '../api/objects.js';
-import type { Grouping } from '../cluster/cluster.js';
-import { volumeClaimNames } from './claims.js';
+import { occupiedNode } from '../api/pods.js';
+import { counted } from '../api/words.js';
+import {
+  ATTACHMENTS_BY_NODE,
+  ATTACHMENTS_BY_VOLUME,
+  existingClaims,
+  usersOf,
+  volumeNamed,
+} from '../cluster/storage.js';
 import { type Finding, finding, worstOf } from './finding.js';
-import { diagnoseNode, isDown } from './nodes.js';
+import { diagnoseDownNode } from './nodes.js';
 import type { Scene } from './scene.js';
 
 const CREATING = 'STATUSCHECK_CONTAINER_CREATING';
-
-const ATTACHMENTS_BY_VOLUME: Grouping<'VolumeAttachment'> = {
-  kind: 'VolumeAttachment',
-  keys: ({ spec }) => [spec.source.persistentVolumeName ?? ''],
-};
 
 export const MULTI_ATTACH_ADVICE =
   'One node at a time can use this volume. In a Deployment, use strategy Recreate, so that the old pod lets go first.';
 
 export function diagnoseAttachments(pod: Pod, scene: Scene): Finding | undefined {
-  return worstOf(
-    volumeClaimNames(pod).map((name) => {
-      const claim = scene.cluster.get('PersistentVolumeClaim', pod.metadata.namespace, name);
-      return claim && diagnoseVolume(pod, claim, scene);
-    }),
-  );
+  return worstOf(existingClaims(pod, scene.cluster).map((claim) => diagnoseVolume(pod, claim, scene)));
 }
 
 function diagnoseVolume(pod: Pod, claim: PersistentVolumeClaim, scene: Scene): Finding | undefined {
@@ -34,7 +31,7 @@ function diagnoseVolume(pod: Pod, claim: PersistentVolumeClaim, scene: Scene): F
   if (here?.status?.attached) return undefined;
 
   const volume = `volume ${volumeName} (claim ${claim.metadata.name})`;
-  const modes = scene.cluster.get('PersistentVolume', undefined, volumeName)?.spec.accessModes ?? accessModes;
+  const modes = volumeNamed(volumeName, scene.cluster)?.spec.accessModes ?? accessModes;
   const isShared = modes.some((mode) => mode.endsWith('Many'));
   const elsewhere = isShared
     ? undefined
@@ -68,8 +65,8 @@ function heldElsewhere(
   { cluster }: Scene,
 ): Finding {
   const attachment = `volumeattachment/${metadata.name}`;
-  const node = cluster.get('Node', undefined, nodeName);
-  const illness = node && isDown(node) ? diagnoseNode(node)?.message : undefined;
+
+  const illness = diagnoseDownNode(nodeName, cluster)?.message;
   if (status?.detachError) {
     return finding(
       'trouble',
@@ -87,9 +84,7 @@ function heldElsewhere(
       `If ${nodeName} is shut down, taint it node.kubernetes.io/out-of-service=nodeshutdown:NoExecute to release its volumes.`,
     );
   }
-  const holder = cluster
-    .list('Pod', claim.metadata.namespace)
-    .find((pod) => pod.spec.nodeName === nodeName && volumeClaimNames(pod).includes(claim.metadata.name));
+  const holder = [...usersOf(claim, cluster)].sort(byName).find((pod) => occupiedNode(pod) === nodeName);
   if (holder && !holder.metadata.deletionTimestamp) {
     return finding(
       'trouble',
@@ -108,15 +103,13 @@ function heldElsewhere(
 
 /** A driver's limit can be too high, as when network interfaces take the same slots as disks. */
 function slotsInUse({ spec: { attacher, nodeName } }: VolumeAttachment, { cluster }: Scene): string {
-  const used = cluster
-    .list('VolumeAttachment')
-    .filter(
-      ({ spec, status }) => spec.nodeName === nodeName && spec.attacher === attacher && status?.attached,
-    ).length;
+  const used = [...cluster.lookup(ATTACHMENTS_BY_NODE, nodeName)].filter(
+    ({ spec, status }) => spec.attacher === attacher && status?.attached,
+  ).length;
   const limit = cluster
     .get('CSINode', undefined, nodeName)
     ?.spec.drivers?.find(({ name }) => name === attacher)?.allocatable?.count;
   return limit === undefined
-    ? `Node ${nodeName} has ${used} attached through ${attacher}. Read the log of that driver's attacher.`
+    ? `Node ${nodeName} has ${counted(used, 'volume')} attached through ${attacher}. Read the log of that driver's attacher.`
     : `Node ${nodeName} has ${used} of an advertised ${limit} volumes attached through ${attacher}. If the machine is full already, lower the driver's limit and delete the pod.`;
 }

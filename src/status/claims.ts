@@ -1,28 +1,19 @@
 /** Volume and device claims that keep a pod from being placed. Such a pod may have no condition or event of its own. */
 import type { PersistentVolumeClaim, Pod } from '../api/generated/types.js';
-import { entry } from '../api/objects.js';
+import { annotationOf, classNameOf, waitsForConsumer } from '../api/volumes.js';
+import { classOf, existingClaims } from '../cluster/storage.js';
 import { type Finding, finding, worstOf } from './finding.js';
 import { eventsAbout, type Scene, textOf, withReason } from './scene.js';
 
 const PENDING = 'STATUSCHECK_CLAIM_PENDING';
 
-export function volumeClaimNames({ metadata, spec }: Pod): string[] {
-  return (spec.volumes ?? []).flatMap(({ name, persistentVolumeClaim, ephemeral }) =>
-    ephemeral ? [`${metadata.name}-${name}`] : persistentVolumeClaim ? [persistentVolumeClaim.claimName] : [],
-  );
-}
-
 export function diagnoseVolumeClaims(pod: Pod, scene: Scene): Finding | undefined {
-  return worstOf(
-    volumeClaimNames(pod).map((name) => {
-      const claim = scene.cluster.get('PersistentVolumeClaim', pod.metadata.namespace, name);
-      return claim && claim.status?.phase !== 'Bound' ? diagnoseUnbound(pod, claim, scene) : undefined;
-    }),
-  );
+  const unbound = existingClaims(pod, scene.cluster).filter(({ status }) => status?.phase !== 'Bound');
+  return worstOf(unbound.map((claim) => diagnoseUnbound(pod, claim, scene)));
 }
 
 function diagnoseUnbound(pod: Pod, claim: PersistentVolumeClaim, scene: Scene): Finding | undefined {
-  const { name, annotations } = claim.metadata;
+  const { name } = claim.metadata;
   if (claim.status?.phase === 'Lost') {
     return finding(
       'stuck',
@@ -31,10 +22,10 @@ function diagnoseUnbound(pod: Pod, claim: PersistentVolumeClaim, scene: Scene): 
       'Restore the volume, or make a new claim.',
     );
   }
-  const className = claim.spec.storageClassName;
-  const storageClass = className ? scene.cluster.get('StorageClass', undefined, className) : undefined;
+  const className = classNameOf(claim);
+  const storageClass = classOf(claim, scene.cluster);
   const events = eventsAbout(claim, scene);
-  const provisioner = entry(annotations, 'volume.kubernetes.io/storage-provisioner');
+  const provisioner = annotationOf(claim, 'volume.kubernetes.io/storage-provisioner');
 
   const failure = withReason(events, 'ProvisioningFailed', 'VolumeMismatch', 'FailedBinding');
   const isOutdated = storageClass && failure?.message?.includes(`"${className}" not found`);
@@ -58,7 +49,7 @@ function diagnoseUnbound(pod: Pod, claim: PersistentVolumeClaim, scene: Scene): 
       `If this lasts, check that ${provisioner} is installed and running.`,
     );
   }
-  if (pod.spec.nodeName && storageClass?.volumeBindingMode === 'WaitForFirstConsumer') {
+  if (pod.spec.nodeName && waitsForConsumer(storageClass)) {
     return finding(
       'stuck',
       PENDING,

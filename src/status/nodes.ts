@@ -1,5 +1,7 @@
 /** Nodes in a bad state, and pods that their kubelet threw out. */
 import type { Node, Pod } from '../api/generated/types.js';
+import type { Cluster } from '../cluster/cluster.js';
+import { isNodeReady } from '../simulation/nodes.js';
 import type { StatusCode } from './codes.js';
 import { type Advice, adviceFor, type Finding, finding } from './finding.js';
 import { conditionOf, kubectl, reasonAndMessage } from './scene.js';
@@ -82,9 +84,10 @@ export function diagnoseNode(node: Node): Finding | undefined {
   return undefined;
 }
 
-/** What its pods last reported can no longer be trusted. */
-export function isDown(node: Node): boolean {
-  return (conditionOf(node, 'Ready')?.status ?? 'True') !== 'True';
+/** Only for a node that is not Ready, whose pods' reports can no longer be trusted. */
+export function diagnoseDownNode(name: string | undefined, cluster: Cluster): Finding | undefined {
+  const node = name ? cluster.get('Node', undefined, name) : undefined;
+  return node && !isNodeReady(node) ? diagnoseNode(node) : undefined;
 }
 
 const FAILURE_ADVICE: Advice = [

@@ -4,7 +4,7 @@ import { controllerOf } from '../api/objects.js';
 import { isFinished, isReady, isTerminating } from '../api/pods.js';
 import { diagnoseContainers } from './containers.js';
 import { done, type Finding, finding, isProblem } from './finding.js';
-import { diagnoseEviction, diagnoseNode, isDown } from './nodes.js';
+import { diagnoseDownNode, diagnoseEviction, diagnoseNode } from './nodes.js';
 import { holding, kubectl, type Scene } from './scene.js';
 import { diagnoseUnplaced } from './scheduling.js';
 import { diagnoseSetup } from './setup.js';
@@ -28,12 +28,12 @@ export function diagnosePod(pod: Pod, scene: Scene): Finding {
   if (containers?.severity === 'fatal') return containers;
   if (isReady(pod)) return containers && isProblem(containers) ? containers : done('ready');
 
-  const node = scene.cluster.get('Node', undefined, nodeName);
-  const illness = node && diagnoseNode(node);
-  if (illness && isDown(node)) return illness;
+  const down = diagnoseDownNode(nodeName, scene.cluster);
+  if (down) return down;
   const own =
     containers ?? (pod.status?.phase === 'Running' ? diagnoseGates(pod) : diagnoseSetup(pod, scene));
-  return isProblem(own) ? own : (illness ?? own);
+  const node = scene.cluster.get('Node', undefined, nodeName);
+  return isProblem(own) || !node ? own : (diagnoseNode(node) ?? own);
 }
 
 function diagnoseGates(pod: Pod): Finding {
@@ -53,8 +53,7 @@ function diagnoseGates(pod: Pod): Finding {
 function diagnoseTerminating(pod: Pod, { cluster, now }: Scene): Finding {
   const { name, deletionTimestamp, finalizers = [] } = pod.metadata;
   const code = 'STATUSCHECK_TERMINATING';
-  const node = pod.spec.nodeName ? cluster.get('Node', undefined, pod.spec.nodeName) : undefined;
-  const illness = node && isDown(node) ? diagnoseNode(node) : undefined;
+  const illness = diagnoseDownNode(pod.spec.nodeName, cluster);
   if (illness) return { ...illness, message: `can't terminate: ${illness.message}` };
   if (now < timeOf(deletionTimestamp) + TERMINATION_SLACK) return finding('waiting', code, 'terminating');
   const overdue = `should have been gone at ${deletionTimestamp}`;

@@ -1,8 +1,9 @@
 /** Pods that the API server won't create. They leave no pod behind, only a condition or an event on their owner. */
 import type { Pod } from '../api/generated/types.js';
 import type { KubeObject } from '../api/objects.js';
+import { dependentsOfKind } from '../simulation/owners.js';
 import { type Advice, adviceFor, type Finding, finding } from './finding.js';
-import { eventsAbout, lastSeen, owned, type Scene, textOf, withReason } from './scene.js';
+import { eventsAbout, lastSeen, type Scene, textOf, withReason } from './scene.js';
 import { timeOf } from './time.js';
 
 const REFUSED = 'STATUSCHECK_ADMISSION_REFUSED';
@@ -58,9 +59,9 @@ export function diagnoseRefusal(refusal: string): Finding {
  * has been created, and the template not changed, since.
  */
 export function lastRefusal(owner: KubeObject, pods: readonly Pod[], scene: Scene): Finding | undefined {
-  const event = withReason(eventsAbout(owner, scene), 'FailedCreate');
-  if (!event) return undefined;
-  const made = [...pods, ...owned('ControllerRevision', owner, scene.cluster)];
+  const event = withReason(eventsAbout(owner, scene), 'FailedCreate', 'SuccessfulCreate');
+  if (event?.reason !== 'FailedCreate') return undefined;
+  const made = [...pods, ...dependentsOfKind('ControllerRevision', owner, scene.cluster)];
   const isOutdated = made.some(({ metadata }) => timeOf(metadata.creationTimestamp) > lastSeen(event));
   return isOutdated ? undefined : diagnoseRefusal(textOf(event));
 }

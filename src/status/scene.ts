@@ -1,6 +1,6 @@
 /** All that a diagnosis may look at: a cluster's objects at a given time. */
-import type { Event, Kinds, Pod } from '../api/generated/types.js';
-import { byName, isKind, type Kind, type KubeObject } from '../api/objects.js';
+import type { Event, Pod } from '../api/generated/types.js';
+import { byName, type KubeObject } from '../api/objects.js';
 import type { Cluster, Grouping } from '../cluster/cluster.js';
 import type { Placement } from './placement.js';
 import { timeOf } from './time.js';
@@ -12,10 +12,6 @@ export interface Scene {
   readonly watchedSince?: number;
   /** Absent if only a part of the cluster is here, since its nodes would look emptier than they are. */
   readonly explainPlacement?: (pod: Pod) => Placement | undefined;
-}
-
-export function owned<K extends Kind>(kind: K, owner: KubeObject, cluster: Cluster): Kinds[K][] {
-  return [...cluster.ownedBy(owner)].filter((object) => isKind(object, kind));
 }
 
 const subjectKey = ({ kind, namespace = '', name }: Event['involvedObject']): string =>

@@ -10,9 +10,10 @@ import type {
 } from '../api/generated/types.js';
 import { entry, type KubeObject } from '../api/objects.js';
 import { counted } from '../api/words.js';
+import { dependentsOfKind } from '../simulation/owners.js';
 import { done, type Finding, finding } from './finding.js';
 import { diagnoseRefusal, lastRefusal } from './refusals.js';
-import { conditionOf, holding, kubectl, owned, reasonAndMessage, type Scene } from './scene.js';
+import { conditionOf, holding, kubectl, reasonAndMessage, type Scene } from './scene.js';
 import { timeOf } from './time.js';
 
 export interface Progress {
@@ -47,10 +48,10 @@ export function deploymentRollout(deployment: Deployment, { cluster }: Scene): R
   const { metadata, spec, status = {} } = deployment;
   const { replicas = 0, updatedReplicas: updated = 0, availableReplicas: ready = 0 } = status;
   const desired = spec.replicas ?? 1;
-  const sets = owned('ReplicaSet', deployment, cluster);
+  const sets = dependentsOfKind('ReplicaSet', deployment, cluster);
   // A paused Deployment's revision is still that of its old template.
   const current = spec.paused && updated === 0 ? undefined : currentSet(deployment, sets);
-  const podsOf = (set: ReplicaSet): readonly Pod[] => owned('Pod', set, cluster);
+  const podsOf = (set: ReplicaSet): readonly Pod[] => dependentsOfKind('Pod', set, cluster);
   const progressing = conditionOf(deployment, 'Progressing');
 
   function verdict(): Finding {
@@ -107,7 +108,7 @@ export function replicaSetRollout(set: ReplicaSet | ReplicationController, { clu
   return {
     progress: { desired, updated: replicas, ready },
     own: replicas === desired && ready >= desired ? allReady(desired) : underway,
-    pods: owned('Pod', set, cluster),
+    pods: dependentsOfKind('Pod', set, cluster),
   };
 }
 
@@ -123,7 +124,7 @@ export function statefulSetRollout(set: StatefulSet, scene: Scene): Rollout {
   const ready = (minReadySeconds ? availableReplicas : readyReplicas) ?? 0;
   const onDelete = updateStrategy?.type === 'OnDelete';
   const partition = onDelete ? desired : Math.min(updateStrategy?.rollingUpdate?.partition ?? 0, desired);
-  const all = owned('Pod', set, scene.cluster);
+  const all = dependentsOfKind('Pod', set, scene.cluster);
   const isOutgoing = ({ metadata: { name, labels } }: Pod): boolean => {
     const index = Number(name.slice(name.lastIndexOf('-') + 1)) - (ordinals?.start ?? 0);
     return index >= desired || (index >= partition && entry(labels, REVISION_HASH) !== updateRevision);
@@ -171,8 +172,8 @@ export function daemonSetRollout(set: DaemonSet, scene: Scene): Rollout {
     numberAvailable: ready = 0,
   } = set.status ?? {};
   const onDelete = set.spec.updateStrategy?.type === 'OnDelete';
-  const all = owned('Pod', set, scene.cluster);
-  const [revision] = owned('ControllerRevision', set, scene.cluster).toSorted(
+  const all = dependentsOfKind('Pod', set, scene.cluster);
+  const [revision] = dependentsOfKind('ControllerRevision', set, scene.cluster).toSorted(
     (a, b) => b.revision - a.revision,
   );
   const generation = entry(set.metadata.annotations, 'deprecated.daemonset.template.generation');
@@ -211,7 +212,7 @@ export function jobRollout(job: Job, scene: Scene): Rollout {
   const progress = { desired, updated: succeeded + active, ready: succeeded };
   if (holding(job, 'Complete')) return { progress, own: done('complete'), pods: [] };
 
-  const pods = owned('Pod', job, scene.cluster);
+  const pods = dependentsOfKind('Pod', job, scene.cluster);
   const running = finding('waiting', 'STATUSCHECK_JOB_RUNNING', `${succeeded} of ${desired} completions`);
   const failure = holding(job, 'Failed') ?? holding(job, 'FailureTarget');
   if (failure) {
