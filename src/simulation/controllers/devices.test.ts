@@ -27,11 +27,11 @@ function setUp(...objects: KubeObject[]) {
   return {
     world,
     podNamed,
-    add(...added: KubeObject[]) {
+    add: (...added: KubeObject[]) => {
       for (const object of added) world.create(object);
       world.runUntilAtRest();
     },
-    drop(object: KubeObject) {
+    drop: (object: KubeObject) => {
       world.delete(object);
       world.runUntilAtRest();
     },

@@ -3,13 +3,13 @@
  * Counting settles most refusals before the search starts, and cuts it short after each wrong turn.
  */
 import { countsAllow, type Need } from './counting.js';
-import { type Fault, isPick, type Offer, offerFor, type Supply } from './offers.js';
+import { type Fault, isInTheWay, isPick, type Offer, offerFor, type Supply } from './offers.js';
 import type { Request } from './requests.js';
 import { type Pick, Stock } from './stock.js';
 
 /** Kubernetes' limit on the devices of one claim. */
 export const DEVICES_PER_CLAIM = 32;
-/** How many times a search may look at a device. */
+/** How many times a search may look at a device after its first wrong turn. */
 export const STEP_LIMIT = 200_000;
 
 export type Outcome =
@@ -42,21 +42,21 @@ export function allocate(requests: readonly Request[], supply: Supply, stepLimit
   return new Search(choices, stock, stepLimit).run();
 }
 
-/** Whether trying the offer may end in a fault. Counting must not skip what Kubernetes would stumble on. */
-function isRisky({ option, entries }: Offer): boolean {
-  return !entries.every(isPick) || (option.count === 'all' && option.constraints.length > 0);
-}
-
 /** Each step returns the outcome that ends the search, or nothing to try another way. */
 class Search {
   readonly #choices: readonly Choice[];
   readonly #stock: Stock;
+  readonly #mostNeeded: number;
   #stepsLeft: number;
   #hasBacktracked = false;
 
   constructor(choices: readonly Choice[], stock: Stock, stepLimit: number) {
     this.#choices = choices;
     this.#stock = stock;
+    this.#mostNeeded = choices.reduce(
+      (sum, offers) => sum + Math.max(...offers.map(({ count }) => count)),
+      0,
+    );
     this.#stepsLeft = stepLimit;
   }
 
@@ -79,17 +79,20 @@ class Search {
 
   /** Takes devices in their order only, so that no set of them is tried twice. */
   #take(request: number, offer: Offer): Outcome | undefined {
-    const { option, count, entries } = offer;
+    const { option, count, entries, from } = offer;
     if (count === 0) return this.#meet(request + 1);
+    if (--this.#stepsLeft < 0) return { kind: 'undecided' };
     if (this.#hasBacktracked && !this.#countsAllow([[offer], ...this.#choices.slice(request + 1)]))
       return undefined;
     const stock = this.#stock;
     const all = option.count === 'all';
-    for (const [index, entry] of (all ? entries.slice(0, 1) : entries).entries()) {
-      if (--this.#stepsLeft < 0) return { kind: 'undecided' };
+    const end = all ? Math.min(from + 1, entries.length) : entries.length;
+    for (let index = from; index < end; index++) {
+      const entry = entries[index]!;
+      if (this.#hasBacktracked) this.#stepsLeft--;
       if (!isPick(entry)) {
-        if (entry.fault === 'selector' && stock.isTaken(option, entry.device)) continue;
-        return { kind: 'failed', fault: entry };
+        if (isInTheWay(entry, stock)) return { kind: 'failed', fault: entry };
+        continue;
       }
       if (!stock.isFree(entry)) continue;
       const constraint = stock.brokenConstraint(entry);
@@ -99,11 +102,7 @@ class Search {
 
       const again = entry.device.spec.allowMultipleAllocations && !all;
       stock.picks.push(entry);
-      const outcome = this.#take(request, {
-        option,
-        count: count - 1,
-        entries: entries.slice(again ? index : index + 1),
-      });
+      const outcome = this.#take(request, { ...offer, count: count - 1, from: again ? index : index + 1 });
       if (outcome) return outcome;
       stock.picks.pop();
     }
@@ -112,23 +111,34 @@ class Search {
   }
 
   #countsAllow(choices: readonly Choice[]): boolean {
-    const firstRisky = choices.findIndex((offers) => offers.some(isRisky));
-    const needs = (firstRisky < 0 ? choices : choices.slice(0, firstRisky)).map((offers) =>
-      this.#leastNeed(offers),
+    const firstRisky = choices.findIndex((offers) => offers.some(({ isRisky }) => isRisky));
+    const safe = firstRisky < 0 ? choices : choices.slice(0, firstRisky);
+    return countsAllow(
+      safe.map((offers) => this.#leastNeed(offers)),
+      this.#stock,
     );
-    return countsAllow(needs, this.#stock);
+  }
+
+  #needOf({ option, count, entries, from }: Offer): Need {
+    const stock = this.#stock;
+    const { constraints } = option;
+    const picks: Pick[] = [];
+    // With enough independent devices for every request at once, the rest of a large pool can't matter.
+    let lacking = constraints.length > 0 ? Infinity : this.#mostNeeded;
+    for (let index = from; index < entries.length && lacking > 0; index++) {
+      const entry = entries[index]!;
+      if (this.#hasBacktracked) this.#stepsLeft--;
+      if (!isPick(entry) || !stock.isFree(entry) || stock.brokenConstraint(entry)) continue;
+      picks.push(entry);
+      if (entry.device.draws.length === 0) lacking--;
+    }
+    return { count, picks, constraints };
   }
 
   /** No more than the request needs, whichever option meets it. */
   #leastNeed(offers: Choice): Need {
     const stock = this.#stock;
-    const needs = offers.map(({ option, count, entries }): Need => {
-      this.#stepsLeft -= entries.length;
-      const picks = entries
-        .filter(isPick)
-        .filter((pick) => stock.isFree(pick) && !stock.brokenConstraint(pick));
-      return { count, picks, constraints: option.constraints };
-    });
+    const needs = offers.map((offer) => this.#needOf(offer));
     const [first, ...others] = needs.length > 1 ? needs.filter((need) => countsAllow([need], stock)) : needs;
     return others.reduce(
       (least, { count, picks, constraints }) => ({

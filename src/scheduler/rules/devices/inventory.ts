@@ -5,6 +5,7 @@ import type {
   DeviceTaint,
   ResourceClaim,
   ResourceSlice,
+  V1alpha3DeviceTaintRule,
 } from '../../../api/generated/types.js';
 import { byName } from '../../../api/objects.js';
 import type { Change, Cluster, Followers, Index } from '../../../cluster/cluster.js';
@@ -23,7 +24,7 @@ export interface NodeSupply extends Supply {
   version: number;
 }
 
-const NOT_HELD: readonly Holding[] = [];
+const NONE: readonly never[] = [];
 /** Where slices that name no one node are filed. */
 const ANY_NODE = '';
 
@@ -44,7 +45,7 @@ export class Inventory implements Index {
   readonly #supplies = new Map<string, NodeSupply>();
   readonly #supplyByNode = new Map<string, NodeSupply>();
   readonly #suppliesByPool = new Multimap<string, NodeSupply>();
-  #taints = new WeakMap<PoolDevice, readonly DeviceTaint[]>();
+  #rules: readonly V1alpha3DeviceTaintRule[] | undefined;
   #rulesVersion = 0;
 
   constructor(cluster: Cluster) {
@@ -59,19 +60,15 @@ export class Inventory implements Index {
   readonly classNamed = (name: string): DeviceClass | undefined =>
     this.#cluster.get('DeviceClass', undefined, name);
 
-  readonly holdingsOf = (id: string): readonly Holding[] => this.#holdings.get(id) ?? NOT_HELD;
+  readonly holdingsOf = (id: string): readonly Holding[] => this.#holdings.get(id) ?? NONE;
 
   /** The device's own taints and those that rules give it. */
   readonly taintsOf = (device: PoolDevice): readonly DeviceTaint[] => {
-    let taints = this.#taints.get(device);
-    if (!taints) {
-      const rules = this.#cluster
-        .list('DeviceTaintRule')
-        .filter((rule) => ruleTaints(rule, device, this.classNamed));
-      taints = [...(device.spec.taints ?? []), ...rules.sort(byName).map(({ spec }) => spec.taint)];
-      this.#taints.set(device, taints);
-    }
-    return taints;
+    this.#rules ??= this.#cluster.list('DeviceTaintRule').sort(byName);
+    const own = device.spec.taints ?? NONE;
+    if (this.#rules.length === 0) return own;
+    const rules = this.#rules.filter((rule) => ruleTaints(rule, device, this.classNamed));
+    return [...own, ...rules.map(({ spec }) => spec.taint)];
   };
 
   /** The allocated device as its driver now publishes it, if it still does. */
@@ -174,7 +171,7 @@ export class Inventory implements Index {
   }
 
   #updateRules(): void {
-    this.#taints = new WeakMap();
+    this.#rules = undefined;
     this.#rulesVersion++;
   }
 }
@@ -188,5 +185,5 @@ function holdingsIn(claim: ResourceClaim | undefined): readonly Holding[] {
   const results = claim?.status?.allocation?.devices?.results;
   return results
     ? results.filter(({ adminAccess }) => !adminAccess).map((result) => ({ claim, result }))
-    : NOT_HELD;
+    : NONE;
 }

@@ -1,6 +1,7 @@
 /** Sorts a node's devices, for one option, into those it could take and those that would end the attempt. */
 import { repellingTaints } from '../../../api/taints.js';
 import type { SelectorError } from '../../../cel/selector.js';
+import { oncePer } from '../../../cluster/memo.js';
 import { sharesOf } from './capacity.js';
 import type { Pool, PoolDevice, TaintsOf } from './pools.js';
 import type { Constraint, Option, OwnedSelector } from './requests.js';
@@ -33,6 +34,15 @@ export interface Offer {
   readonly count: number;
   /** In the order of trying. A fault counts only if the search gets that far. */
   readonly entries: readonly (Pick | Fault)[];
+  /** The entries before this one have had their turn. */
+  readonly from: number;
+  /** Whether trying it may end in a fault. Counting must not skip what Kubernetes would stumble on. */
+  readonly isRisky: boolean;
+}
+
+interface Selection {
+  readonly entries: readonly (Pick | Fault)[];
+  readonly faults: readonly Fault[];
 }
 
 export function isPick(entry: Pick | Fault): entry is Pick {
@@ -50,30 +60,54 @@ function select(option: Option, device: PoolDevice): Pick | Fault | undefined {
   return 'requested' in shares ? undefined : { option, device, shares };
 }
 
-export function offerFor(option: Option, supply: Supply, stock: Stock): Offer | Fault {
-  const usable = (pick: Pick): boolean =>
-    stock.isFree(pick) && repellingTaints(supply.taintsOf(pick.device), option.tolerations).length === 0;
-  const entries: (Pick | Fault)[] = [];
-  for (const pool of supply.pools) {
-    if (pool.incomplete && option.count === 'all') return { fault: 'incomplete-pool', option, pool };
-    if (pool.duplicate !== undefined) entries.push({ fault: 'invalid-pool', option, pool });
-    for (const device of pool.devices) {
-      const entry =
-        option.count !== 'all' && stock.isTaken(option, device) ? undefined : select(option, device);
-      // "All" leaves out a shared device that has no room, but not one that is taken or tainted.
-      if (entry && (!isPick(entry) || (option.count === 'all' ? !stock.shortShare(entry) : usable(entry))))
-        entries.push(entry);
+function isTolerated({ option, device }: Pick, { taintsOf }: Supply): boolean {
+  const taints = taintsOf(device);
+  return taints.length === 0 || repellingTaints(taints, option.tolerations).length === 0;
+}
+
+/** It depends on no claim's holdings, so it is worked out once for an option and a node's devices. */
+const selectionOf = oncePer((option: Option) =>
+  oncePer((supply: Supply): Selection => {
+    const entries: (Pick | Fault)[] = [];
+    const all = option.count === 'all';
+    for (const pool of supply.pools) {
+      if (pool.incomplete && all) entries.push({ fault: 'incomplete-pool', option, pool });
+      if (pool.duplicate !== undefined) entries.push({ fault: 'invalid-pool', option, pool });
+      for (const device of pool.devices) {
+        const entry = select(option, device);
+        if (entry && (all || !isPick(entry) || isTolerated(entry, supply))) entries.push(entry);
+      }
     }
+    return { entries, faults: entries.filter((entry) => 'fault' in entry) };
+  }),
+);
+
+/** Kubernetes doesn't run selectors on a device that is taken. */
+export function isInTheWay(fault: Fault, stock: Stock): boolean {
+  return fault.fault !== 'selector' || !stock.isTaken(fault.option, fault.device);
+}
+
+export function offerFor(option: Option, supply: Supply, stock: Stock): Offer | Fault {
+  const { entries, faults } = selectionOf(option)(supply);
+  if (option.count !== 'all') {
+    return {
+      option,
+      count: option.count,
+      entries,
+      from: 0,
+      isRisky: faults.some((fault) => isInTheWay(fault, stock)),
+    };
   }
-  if (option.count !== 'all') return { option, count: option.count, entries };
-  const picks = entries.filter(isPick);
-  const firstUnusable = picks.findIndex((pick) => !usable(pick));
-  const reached = firstUnusable < 0 ? picks : picks.slice(0, firstUnusable);
+  // "All" leaves out a shared device that has no room, but stops at one that is taken or tainted.
+  const picks = entries.filter(isPick).filter((pick) => !stock.shortShare(pick));
+  const stop = picks.findIndex((pick) => !stock.isFree(pick) || !isTolerated(pick, supply));
   return (
-    entries.find((entry) => 'fault' in entry) ?? {
+    faults[0] ?? {
       option,
       count: Math.max(picks.length, 1),
-      entries: reached,
+      entries: stop < 0 ? picks : picks.slice(0, stop),
+      from: 0,
+      isRisky: option.constraints.length > 0,
     }
   );
 }

@@ -17,6 +17,8 @@ export interface PoolDevice {
   readonly driver: string;
   readonly spec: Device;
   readonly slice: ResourceSlice;
+  /** In the slice. */
+  readonly index: number;
   /** What it takes from counters that it shares with other devices, such as the partitions of one GPU. */
   readonly draws: readonly Draw[];
 }
@@ -89,7 +91,7 @@ export function readSlices(objects: readonly ResourceSlice[]): Slice[] {
     ];
     const counterSet = (name: string): ReadonlyMap<string, Counter> | undefined =>
       sources.find(({ sets }) => sets.has(name))?.sets.get(name);
-    const read = (spec: Device): PoolDevice => {
+    const read = (spec: Device, index: number): PoolDevice => {
       const id = deviceId({ driver, pool: pool.name, device: spec.name });
       const draws: Draw[] = [];
       for (const consumption of spec.consumesCounters ?? []) {
@@ -100,7 +102,7 @@ export function readSlices(objects: readonly ResourceSlice[]): Slice[] {
           if (counter) draws.push({ counter, amount });
         }
       }
-      return { id, driver, spec, slice: object, draws };
+      return { id, driver, spec, slice: object, index, draws };
     };
     return { object, devices: devices.map(read) };
   });

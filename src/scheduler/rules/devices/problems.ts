@@ -1,7 +1,7 @@
 /** Keeps the allocator's answers, so that claims with equal specs share them and an untouched node isn't asked twice. */
 import type { ResourceClaimSpec } from '../../../api/generated/types.js';
 import type { Cluster, Followers, Index } from '../../../cluster/cluster.js';
-import { keyOf, RecentlyUsed } from '../../../cluster/memo.js';
+import { keyOf, oncePer, RecentlyUsed } from '../../../cluster/memo.js';
 import type { NodeIndex } from '../../../cluster/nodes.js';
 import { allocate, type Outcome, STEP_LIMIT } from './allocator.js';
 import { type Diagnosis, diagnose } from './diagnosis.js';
@@ -61,6 +61,11 @@ export class Problems implements Index {
   readonly follows: Followers = {};
   readonly #inventory: Inventory;
   readonly #known = new RecentlyUsed<Problem>(256);
+  readonly #numbers = new RecentlyUsed<number>(1024);
+  /** Stands for a spec's content in a key, which would otherwise be long to hash for every pod. */
+  readonly #numberOf = oncePer((spec: ResourceClaimSpec) =>
+    this.#numbers.get(keyOf(spec), () => this.#made++),
+  );
   #made = 0;
 
   constructor(cluster: Cluster) {
@@ -70,7 +75,7 @@ export class Problems implements Index {
   of(specs: readonly ResourceClaimSpec[]): Problem {
     const inventory = this.#inventory;
     return this.#known.get(
-      `${inventory.rulesVersion} ${specs.map(keyOf).join()}`,
+      `${inventory.rulesVersion} ${specs.map((spec) => this.#numberOf(spec)).join()}`,
       () => new Problem(this.#made++, readRequests(specs, inventory.classNamed), inventory),
     );
   }

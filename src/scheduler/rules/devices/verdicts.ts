@@ -1,13 +1,13 @@
-/** Runs each selector once on each device. A verdict is dropped with its selector or its device. */
+/** Runs each selector once on each device. A verdict is dropped with its selector or its slice. */
+import type { ResourceSlice } from '../../../api/generated/types.js';
 import type { Selector, SelectorError } from '../../../cel/selector.js';
+import { oncePer } from '../../../cluster/memo.js';
 import type { PoolDevice } from './pools.js';
 
-const verdicts = new WeakMap<Selector, WeakMap<PoolDevice, boolean | SelectorError>>();
+type Verdict = boolean | SelectorError;
 
-export function verdictOf(selector: Selector, device: PoolDevice): boolean | SelectorError {
-  let known = verdicts.get(selector);
-  if (!known) verdicts.set(selector, (known = new WeakMap()));
-  let verdict = known.get(device);
-  if (verdict === undefined) known.set(device, (verdict = selector.test(device.driver, device.spec)));
-  return verdict;
+const verdictsOf = oncePer<Selector, (slice: ResourceSlice) => Verdict[]>(() => oncePer(() => []));
+
+export function verdictOf(selector: Selector, { slice, index, driver, spec }: PoolDevice): Verdict {
+  return (verdictsOf(selector)(slice)[index] ??= selector.test(driver, spec));
 }
