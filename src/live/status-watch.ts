@@ -26,7 +26,8 @@ import {
   type StatusSelection,
   subjectsIn,
 } from '../status/targets.js';
-import { type Patience, type Reading, Tracker } from '../status/tracker.js';
+import { formatDuration } from '../status/time.js';
+import { DEFAULT_DEADLINE, type Patience, type Reading, Tracker } from '../status/tracker.js';
 import { logReader } from './container-logs.js';
 import { placementReader } from './placement-reader.js';
 import { Mirror } from './status-mirror.js';
@@ -43,6 +44,8 @@ const BATCH_MS = 50;
 const REREAD_MS = 1000;
 /** A large cluster takes long to read. Verdicts go on meanwhile, with fewer details. */
 const LOADING_MS = 1000;
+/** Even a short deadline leaves time for a first look. */
+const SHORTEST_START_MS = 10_000;
 
 /** Yields each change in a resource's status, and last of all the result. Stop iterating to end the watch. */
 export async function* watchStatus(options: WatchStatusOptions): AsyncGenerator<StatusChange, void> {
@@ -109,7 +112,7 @@ class StatusWatch {
   }
 
   get statuses(): ResourceStatus[] {
-    return [...this.#statuses.values()];
+    return [...this.#trackers.values()].flatMap((tracker) => this.#statuses.get(tracker) ?? []);
   }
 
   /** When failures are tolerated, a resource fails only for good, and the others still get their time. */
@@ -125,7 +128,14 @@ class StatusWatch {
   async start(): Promise<void> {
     this.#options.signal?.throwIfAborted();
     this.#scopes = await followTargets(this.#mirror, this.#client, this.#discovery, this.#options);
-    await this.#loaded();
+    const allowed = Math.max(this.#options.timeoutMs ?? DEFAULT_DEADLINE, SHORTEST_START_MS);
+    await this.#loaded(allowed);
+    if (this.#mirror.isLoading) {
+      throw new BerthError(
+        'unreachable',
+        `${this.#client.server} did not answer within ${formatDuration(allowed)}`,
+      );
+    }
     this.#warnOfRefusals('here: they are left out');
     const subjects = subjectsIn(this.#mirror.cluster, this.#scopes, this.#options.selector);
     // One that is asked for by name may yet be created.
@@ -205,7 +215,7 @@ class StatusWatch {
     await this.#loaded(LOADING_MS);
   }
 
-  async #loaded(withinMs = Infinity): Promise<void> {
+  async #loaded(withinMs: number): Promise<void> {
     const until = Date.now() + withinMs;
     while (this.#mirror.isLoading && Date.now() < until)
       await this.#pause(Math.min(until - Date.now(), REREAD_MS));
