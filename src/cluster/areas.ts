@@ -43,12 +43,13 @@ export function contains(area: Area, { metadata }: Node): boolean {
 
 /** Takes time by the size of the area, not of the cluster, wherever the terms name label values. */
 export function nodesIn(area: Area, nodes: Nodes): NodeIndex[] {
-  const found = area.flatMap((term) =>
-    suspectsOf(term, nodes)
-      .flatMap((suspects) => [...suspects])
-      .filter((node) => meetsAll(nodes.at(node).metadata.labels, term)),
-  );
-  return [...new Set(found)];
+  const found: NodeIndex[] = [];
+  for (const term of area) {
+    for (const suspects of suspectsOf(term, nodes)) {
+      for (const node of suspects) if (meetsAll(nodes.at(node).metadata.labels, term)) found.push(node);
+    }
+  }
+  return area.length > 1 ? [...new Set(found)] : found;
 }
 
 /** Not 0 for the nodes in the area. */
@@ -72,5 +73,5 @@ function suspectsOf(requirements: readonly Requirement[], nodes: Nodes): Readonl
     for (const node of nodes.all) index.add(entry(nodes.at(node).metadata.labels, anchor.key), node);
     return index;
   });
-  return (anchor.values ?? []).map((value) => byValue.get(value));
+  return [...new Set(anchor.values)].map((value) => byValue.get(value));
 }

@@ -77,8 +77,8 @@ class Stock<T extends KubeObject> {
     const byNode = lots.layout?.version === nodes.version ? lots.layout.byNode : undefined;
     for (const node of this.#wasAsked ? nodesIn(area, nodes) : []) {
       usage.touch(node);
-      if (lot.items.length > 0) byNode?.add(node, lot);
-      else byNode?.delete(node, lot);
+      if (lot.items.length === 1) byNode?.add(node, lot);
+      if (lot.items.length === 0) byNode?.delete(node, lot);
     }
     if (lot.items.length === 0) lots.byArea.delete(keyOf(area));
     if (lots.byArea.size === 0) this.#classes.delete(className);

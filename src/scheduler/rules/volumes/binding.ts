@@ -1,6 +1,5 @@
 import { claimsOf, isBound } from '../../../api/volumes.js';
 import { areaOfVolume, columnOf, contains, isEverywhere } from '../../../cluster/areas.js';
-import type { NodeIndex } from '../../../cluster/nodes.js';
 import { existingClaims } from '../../../cluster/storage.js';
 import type { Rule } from '../../rule.js';
 import { claimRefusals } from './claims.js';
@@ -30,9 +29,8 @@ export const volumeBinding: Rule = {
         for (const { area } of pinned) candidates.keepWhere(columnOf(area, nodes));
         if (!late) return;
         const { key } = late;
-        const fits = (node: NodeIndex): boolean => late.explain(node).length === 0;
-        if (key === undefined) candidates.keep(fits);
-        else candidates.keepWhere(usage.column(`claims fit ${key}`, (node) => Number(fits(node))));
+        if (key === undefined) candidates.keep((node) => late.fits(node));
+        else candidates.keepWhere(usage.column(`claims fit ${key}`, (node) => Number(late.fits(node))));
       },
       explain: (node) => [...explainPinned(node), ...(late?.explain(node) ?? [])],
       reserve: (node) => late?.reserve(node) ?? [],

@@ -71,6 +71,11 @@ export class LateClaims {
     return `${this.#cluster.revision('StorageClass')} ${this.#cluster.revision('CSIDriver')} ${requests.join()}`;
   }
 
+  /** Quicker than `explain` where free volumes serve all claims. */
+  fits(node: NodeIndex): boolean {
+    return this.#match(node).every(({ volume }) => volume) || this.explain(node).length === 0;
+  }
+
   explain(node: NodeIndex): VolumeReason[] {
     const name = this.#cluster.nodes.name(node);
     for (const { claim, selectedNode = name } of this.#claims) {
