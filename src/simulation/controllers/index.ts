@@ -2,6 +2,7 @@ import type { Controller } from '../controller.js';
 import { attacher, detacher } from '../volumes/attachments.js';
 import { binder } from '../volumes/binder.js';
 import { ephemeralVolumes } from '../volumes/ephemeral.js';
+import { provisioner } from '../volumes/provisioner.js';
 import { claimProtection, reclaimer } from '../volumes/reclaim.js';
 import { claimGenerator, claimReleaser } from './device-claims.js';
 import { deviceTaintEviction } from './device-taints.js';
@@ -14,6 +15,7 @@ export const CONTROLLERS: readonly Controller[] = [
   ephemeralVolumes,
   claimProtection,
   binder,
+  provisioner,
   reclaimer,
   detacher,
   attacher,

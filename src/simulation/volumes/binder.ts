@@ -1,21 +1,17 @@
-/** Binds each claim to a volume: one that it names, one that names it, a free one, or a new one. */
+/** Binds each claim to a volume: one that it names, one that names it, or a free one. */
 import type { PersistentVolume, PersistentVolumeClaim } from '../../api/generated/types.js';
-import { withEntries } from '../../api/model/json.js';
 import { byName } from '../../api/objects.js';
 import {
   annotated,
-  annotationOf,
   BIND_COMPLETED,
   BOUND_BY_CONTROLLER,
   bytesOf,
-  canProvision,
   classNameOf,
   isBound,
   isFree,
   isReservedFor,
   misfitOf,
   reservedFor,
-  SELECTED_NODE,
   suitsAsNamed,
   waitsForConsumer,
 } from '../../api/volumes.js';
@@ -25,9 +21,9 @@ import { StorageSupply } from '../../cluster/storage-supply.js';
 import { type Controller, itself } from '../controller.js';
 import type { World } from '../world.js';
 import { withDefaultClass } from './admission.js';
-import { newVolume } from './provisioner.js';
 
-const SEARCHING: Grouping<'PersistentVolumeClaim'> = {
+/** Claims that have no volume in view, by class. */
+export const SEARCHING: Grouping<'PersistentVolumeClaim'> = {
   kind: 'PersistentVolumeClaim',
   keys: (claim) => (claim.spec.volumeName ? [] : [classNameOf(claim)]),
 };
@@ -77,24 +73,11 @@ function bindNamed(claim: PersistentVolumeClaim, world: World): void {
 
 function search(claim: PersistentVolumeClaim, world: World): void {
   const { cluster } = world;
-  const storageClass = classOf(claim, cluster);
-  const waits = waitsForConsumer(storageClass);
+  const waits = waitsForConsumer(classOf(claim, cluster));
   const match = waits ? reservedVolume(claim, cluster) : bestMatch(claim, cluster);
   if (match) return bind(claim, match, world);
-
   const defaulted = withDefaultClass(claim, cluster);
-  if (defaulted !== claim) return void world.update(defaulted);
-  if (!storageClass || !canProvision(storageClass) || claim.metadata.deletionTimestamp) return;
-
-  const nodeName = annotationOf(claim, SELECTED_NODE);
-  const node = nodeName === undefined ? undefined : cluster.get('Node', undefined, nodeName);
-  if (nodeName !== undefined && !node) {
-    // The provisioner hands the claim back to the scheduler.
-    const annotations = withEntries(claim.metadata.annotations ?? {}, { [SELECTED_NODE]: undefined });
-    world.update({ ...claim, metadata: { ...claim.metadata, annotations } });
-  } else if (node || !waits) {
-    bind(claim, world.identified(newVolume(claim, storageClass, node, cluster)), world);
-  }
+  if (defaulted !== claim) world.update(defaulted);
 }
 
 /** The fewest access modes, then one that is set aside for the claim, then the smallest. */

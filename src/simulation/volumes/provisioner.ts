@@ -1,4 +1,4 @@
-/** The volume that a class's provisioner makes for a claim. */
+/** Makes a volume for each claim that the binder found none for. */
 import { driverOf } from '../../api/disks.js';
 import type {
   Node,
@@ -7,12 +7,53 @@ import type {
   PersistentVolumeClaim,
   StorageClass,
 } from '../../api/generated/types.js';
+import { withEntries } from '../../api/model/json.js';
 import { entry } from '../../api/objects.js';
-import { PROVISIONED_BY, sizeOf } from '../../api/volumes.js';
+import {
+  annotationOf,
+  canProvision,
+  PROVISIONED_BY,
+  reservedFor,
+  SELECTED_NODE,
+  sizeOf,
+  waitsForConsumer,
+} from '../../api/volumes.js';
 import type { Cluster } from '../../cluster/cluster.js';
+import { classOf } from '../../cluster/storage.js';
+import { type Controller, itself } from '../controller.js';
+import { SEARCHING } from './binder.js';
+
+export const provisioner: Controller<'PersistentVolumeClaim'> = {
+  kind: 'PersistentVolumeClaim',
+  watches: {
+    PersistentVolumeClaim: itself,
+    StorageClass: ({ after }, { cluster }) => after && cluster.lookup(SEARCHING, after.metadata.name),
+  },
+  reconcile(claim, world) {
+    const { cluster } = world;
+    const storageClass = classOf(claim, cluster);
+    if (
+      claim.spec.volumeName ||
+      claim.metadata.deletionTimestamp ||
+      !storageClass ||
+      !canProvision(storageClass)
+    )
+      return;
+
+    const nodeName = annotationOf(claim, SELECTED_NODE);
+    const node = nodeName === undefined ? undefined : cluster.get('Node', undefined, nodeName);
+    if (nodeName !== undefined && !node) {
+      // The node has gone, so the scheduler must choose again.
+      const annotations = withEntries(claim.metadata.annotations ?? {}, { [SELECTED_NODE]: undefined });
+      world.update({ ...claim, metadata: { ...claim.metadata, annotations } });
+    } else if (node || !waitsForConsumer(storageClass)) {
+      world.update(world.identified(reservedFor(newVolume(claim, storageClass, node, cluster), claim)));
+    }
+  },
+};
 
 /** The node is the one that the scheduler selected, if the claim waited for that. */
-export function newVolume(
+function newVolume(
   claim: PersistentVolumeClaim,
   storageClass: StorageClass,
   node: Node | undefined,
