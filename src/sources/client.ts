@@ -8,7 +8,7 @@ import metadata from '../../package.json' with { type: 'json' };
 import { BerthError } from '../api/error.js';
 import { type Credential, Credentials } from './credentials.js';
 import { findTarget, type KubeconfigOptions, type Target, type UserEntry } from './kubeconfig.js';
-import { openTransport, serverUrl } from './transport.js';
+import { isLoopback, openTransport, serverUrl } from './transport.js';
 
 export interface ReadOptions {
   /** Undefined values are left out. */
@@ -100,6 +100,7 @@ export class Client {
   readonly namespace: string;
   readonly #target: Target;
   readonly #url: URL;
+  readonly #compresses: boolean;
   readonly #headers: Record<string, string | string[]>;
   readonly #closing = new AbortController();
   readonly #credentials: Credentials;
@@ -110,6 +111,8 @@ export class Client {
     this.#url = serverUrl(target.cluster);
     this.server = this.#url.origin + this.#url.pathname.replace(/\/$/, '');
     this.namespace = target.namespace;
+    // On loopback, compression costs time and saves none.
+    this.#compresses = !target.cluster['disable-compression'] && !isLoopback(this.#url);
     this.#headers = {
       accept: 'application/json, */*',
       'user-agent': `berth/${metadata.version}`,
@@ -195,7 +198,7 @@ export class Client {
       value === undefined ? [] : [`${name}=${encodeURIComponent(value)}`],
     );
     const patchType = request.strategic ? 'strategic-merge-patch+json' : 'merge-patch+json';
-    const compressible = method === 'GET' && !this.#target.cluster['disable-compression'];
+    const compressible = method === 'GET' && this.#compresses;
     return this.#dispatcher(credential).request({
       origin: this.#url.origin,
       path:

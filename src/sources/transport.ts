@@ -11,17 +11,28 @@ export function serverUrl({ server }: ClusterEntry): URL {
   throw new BerthError('invalid-input', `kubeconfig: the server "${server}" is not an HTTP or HTTPS address`);
 }
 
-/** What kubectl exempts from HTTPS_PROXY and undici doesn't: loopback, and the CIDR ranges in NO_PROXY. */
-export function bypassesProxy({ hostname }: URL, noProxy: string): boolean {
+const LOOPBACK = '127.0.0.0/8,::1/128';
+
+/** `list` is separated by commas. What is not a CIDR range is passed over. */
+function isInRanges({ hostname }: URL, list: string): boolean {
   const host = hostname.replace(/^\[|\]$/g, '');
   const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
   const ranges = new BlockList();
-  for (const range of ['127.0.0.0/8', '::1/128', ...noProxy.split(',')]) {
+  for (const range of list.split(',')) {
     const [, address = '', bits] = /^(.+)\/(\d+)$/.exec(range.trim()) ?? [];
     const valid = isIP(address) && Number(bits) <= (isIP(address) === 6 ? 128 : 32);
     if (valid) ranges.addSubnet(address, Number(bits), familyOf(address));
   }
-  return host === 'localhost' || ranges.check(host, familyOf(host));
+  return ranges.check(host, familyOf(host));
+}
+
+export function isLoopback(url: URL): boolean {
+  return url.hostname === 'localhost' || isInRanges(url, LOOPBACK);
+}
+
+/** What kubectl exempts from HTTPS_PROXY and undici doesn't: loopback, and the CIDR ranges in NO_PROXY. */
+export function bypassesProxy(url: URL, noProxy: string): boolean {
+  return isLoopback(url) || isInRanges(url, noProxy);
 }
 
 export function openTransport(cluster: ClusterEntry, { cert, key }: Credential): Dispatcher {

@@ -70,7 +70,7 @@ export async function bind(access: Access, placement: Placement): Promise<void> 
       begun.push(step);
       await step.write();
     }
-    if (pod.spec.volumes) await awaitVolumes(mirror, placement, assertStillWanted);
+    if (steps.length > 0) await awaitVolumes(mirror, placement, assertStillWanted);
     assertStillWanted();
     await writer.createSubresource(pod, 'binding', {
       metadata: { name, namespace, uid },

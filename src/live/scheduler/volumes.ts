@@ -1,14 +1,8 @@
 /** Starts the binding or provisioning of a pod's volumes, and waits for the controllers to finish it. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PersistentVolume, PersistentVolumeClaim } from '../../api/generated/types.js';
-import {
-  annotated,
-  annotationOf,
-  BOUND_BY_CONTROLLER,
-  claimsOf,
-  isBound,
-  SELECTED_NODE,
-} from '../../api/volumes.js';
+import { annotated, annotationOf, BOUND_BY_CONTROLLER, isBound, SELECTED_NODE } from '../../api/volumes.js';
+import type { Reservation } from '../../scheduler/rule.js';
 import { reaches } from '../../scheduler/rules/volumes/sites.js';
 import type { Access, Placement, Step } from './binding.js';
 import type { Mirror } from './mirror.js';
@@ -62,12 +56,18 @@ export function provisionVolume(
   };
 }
 
-/** Whether the claim is ready for a pod on this node. Throws if it never will be. */
-function isReady(mirror: Mirror, { pod, nodeName, reservations }: Placement, name: string): boolean {
+type VolumeReservation = Extract<Reservation, { kind: 'bind-volume' | 'provision-volume' }>;
+
+function claimNameOf({ kind, object }: VolumeReservation): string {
+  return kind === 'bind-volume' ? (object.spec.claimRef?.name ?? '') : object.metadata.name;
+}
+
+/** Whether the claim is ready for the pod on its node. Throws if it never will be. */
+function isReady(mirror: Mirror, { pod, nodeName }: Placement, reservation: VolumeReservation): boolean {
   const { cluster } = mirror;
+  const name = claimNameOf(reservation);
   const claim = cluster.get('PersistentVolumeClaim', pod.metadata.namespace, name);
   if (!claim) throw new Outdated(`claim ${name} was deleted`);
-  const { uid } = claim.metadata;
   const volume = cluster.get('PersistentVolume', undefined, claim.spec.volumeName ?? '');
   if (volume && isBound(claim)) {
     if (reaches(cluster.get('Node', undefined, nodeName)!, volume)) return true;
@@ -75,30 +75,30 @@ function isReady(mirror: Mirror, { pod, nodeName, reservations }: Placement, nam
       `claim ${name} got volume ${volume.metadata.name}, which node ${nodeName} can't reach`,
     );
   }
-  const promised = reservations
-    .flatMap((each) => (each.kind === 'bind-volume' ? each.object : []))
-    .find(({ spec }) => spec.claimRef?.uid === uid);
-  if (promised) {
-    if (mirror.known(promised)?.spec.claimRef?.uid === uid) return false;
-    throw new Outdated(`volume ${promised.metadata.name} is no longer promised to claim ${name}`);
+  if (reservation.kind === 'provision-volume') {
+    if (annotationOf(claim, SELECTED_NODE) !== nodeName)
+      throw new Outdated(`provisioning failed for claim ${name}`);
+  } else if (mirror.known(reservation.object)?.spec.claimRef?.uid !== claim.metadata.uid) {
+    throw new Outdated(`volume ${reservation.object.metadata.name} is no longer promised to claim ${name}`);
   }
-  if (claim.spec.volumeName || annotationOf(claim, SELECTED_NODE) === nodeName) return false;
-  throw new Outdated(`provisioning failed for claim ${name}`);
+  return false;
 }
 
 /** `check` throws to end the wait. */
 export async function awaitVolumes(mirror: Mirror, placement: Placement, check: () => void): Promise<void> {
-  const { pod, patience } = placement;
+  const { reservations, patience } = placement;
   const deadline = performance.now() + patience.seconds * 1000;
-  for (
-    let waiting = claimsOf(pod).map(({ name }) => name);
-    ;
-    await sleep(POLL_MS, undefined, { signal: patience.signal })
-  ) {
+  const volumes = reservations.filter(
+    (each) => each.kind === 'bind-volume' || each.kind === 'provision-volume',
+  );
+  for (const reservation of volumes) {
     check();
-    waiting = waiting.filter((name) => !isReady(mirror, placement, name));
-    if (waiting.length === 0) return;
-    if (performance.now() > deadline)
-      throw new Outdated(`claim ${waiting[0]} was not bound within ${patience.seconds} s`);
+    while (!isReady(mirror, placement, reservation)) {
+      if (performance.now() > deadline) {
+        throw new Outdated(`claim ${claimNameOf(reservation)} was not bound within ${patience.seconds} s`);
+      }
+      await sleep(POLL_MS, undefined, { signal: patience.signal });
+      check();
+    }
   }
 }
