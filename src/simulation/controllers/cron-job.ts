@@ -1,0 +1,35 @@
+/** A CronJob in a change is planned as one run. One that is only in the cluster starts none. */
+import { withDefaults } from '../../api/defaults.js';
+import type { CronJob, Job } from '../../api/generated/types.js';
+import { displayName, refTo } from '../../api/objects.js';
+import { type Denial, isDenial } from '../admission/step.js';
+import { controlledBy, dependentsOfKind } from '../owners.js';
+import { hasEnded } from '../workloads.js';
+import type { World } from '../world.js';
+
+export function startRun(cronJob: CronJob, world: World): Denial | undefined {
+  const { suspend, concurrencyPolicy } = cronJob.spec;
+  if (suspend) return undefined;
+  const running = dependentsOfKind('Job', cronJob, world.cluster).filter((job) => !hasEnded(job));
+  const object = refTo(cronJob);
+  if (concurrencyPolicy === 'Forbid' && running.length > 0) {
+    const message = `${displayName(object)} is planned with the run that is under way, since it forbids a second`;
+    return void world.warn({ kind: 'cron-job', object, message });
+  }
+  world.warn({ kind: 'cron-job', object, message: `${displayName(object)} is planned as one run` });
+  if (concurrencyPolicy === 'Replace') for (const job of running) world.delete(job);
+  const created = world.create(jobOf(cronJob));
+  return isDenial(created) ? created : undefined;
+}
+
+/** The API server has yet to name it. */
+export function jobOf(cronJob: CronJob): Job {
+  const { name, namespace } = cronJob.metadata;
+  const { metadata, spec } = cronJob.spec.jobTemplate;
+  return withDefaults({
+    apiVersion: 'batch/v1',
+    kind: 'Job',
+    metadata: { ...metadata, name: '', generateName: `${name}-`, namespace, ownerReferences: [controlledBy(cronJob)] },
+    spec,
+  });
+}

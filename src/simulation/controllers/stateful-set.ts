@@ -1,0 +1,178 @@
+/** Runs a StatefulSet: fills its ordinals from the lowest, and removes and updates them from the highest. */
+import type { Pod, StatefulSet } from '../../api/generated/types.js';
+import { isFinished, isPending, isReady, isTerminating } from '../../api/pods.js';
+import { matchesSelector } from '../../api/selectors.js';
+import { isDenial } from '../admission/step.js';
+import { Chronicle } from '../chronicle.js';
+import type { Controller } from '../controller.js';
+import { createReplica } from '../replicas.js';
+import { ownerOfPod, Rosters } from '../rosters.js';
+import { podsOwnedBy, revisionOf } from '../workloads.js';
+import type { World } from '../world.js';
+import { remembered } from './memory.js';
+import { adoptedBy, orphansBeside } from './orphans.js';
+import { latestRevision, type Revision, revisionNamed } from './revisions.js';
+import { Shortlist } from './shortlist.js';
+import { createClaims, ordinalOf, podNameOf, retainClaims, withIdentity } from './stateful-pods.js';
+import { updateStatus, whenSpecChanges } from './status.js';
+
+export const statefulSets: Controller<'StatefulSet'> = {
+  kind: 'StatefulSet',
+  watches: { StatefulSet: whenSpecChanges, Pod: ownerOfPod('StatefulSet') },
+  reconcile(set, world) {
+    const ordinals = ordinalsOf(set, world);
+    ordinals.move();
+    ordinals.report(set);
+  },
+};
+
+const ordinalsOf = remembered(
+  (set: StatefulSet, world) => new Ordinals(set, world),
+  ({ spec }) => spec,
+);
+
+const lowest = (a: number, b: number): number => a - b;
+const highest = (a: number, b: number): number => b - a;
+
+function isHealthy(pod: Pod | undefined): boolean {
+  return pod !== undefined && isReady(pod) && !isTerminating(pod) && !isFinished(pod);
+}
+
+/** The ordinals that need attention under one spec. */
+class Ordinals {
+  readonly #set: StatefulSet;
+  readonly #world: World;
+  readonly #start: number;
+  readonly #end: number;
+  /** The lowest ordinal that an update reaches. */
+  readonly #partition: number;
+  readonly #isOrdered: boolean;
+  readonly #latest: Revision;
+  #established: Revision;
+
+  readonly #vacant = new Shortlist(lowest, (ordinal) => {
+    const pod = this.#podAt(ordinal);
+    return this.#isWanted(ordinal) && (!pod || isFinished(pod));
+  });
+  readonly #unhealthy = new Shortlist(lowest, (ordinal) => this.#isWanted(ordinal) && !isHealthy(this.#podAt(ordinal)));
+  /** In order, the next surplus pod waits until the last is gone. In parallel it doesn't. */
+  readonly #surplus = new Shortlist(highest, (ordinal) => {
+    const pod = this.#surplusAt(ordinal);
+    return pod !== undefined && (this.#isOrdered || !isTerminating(pod));
+  });
+  readonly #unhealthySurplus = new Shortlist(lowest, (ordinal) => {
+    const pod = this.#surplusAt(ordinal);
+    return pod !== undefined && !isHealthy(pod);
+  });
+  readonly #notUpdated = new Shortlist(highest, (ordinal) => {
+    const pod = this.#podAt(ordinal);
+    const isDone = isHealthy(pod) && revisionOf(pod!) === this.#latest.label;
+    return ordinal >= this.#partition && ordinal < this.#end && !isDone;
+  });
+
+  constructor(set: StatefulSet, world: World) {
+    const { replicas = 1, ordinals, updateStrategy, podManagementPolicy } = set.spec;
+    this.#set = set;
+    this.#world = world;
+    this.#start = ordinals?.start ?? 0;
+    this.#end = this.#start + replicas;
+    this.#partition = this.#start + (updateStrategy?.rollingUpdate?.partition ?? 0);
+    this.#isOrdered = podManagementPolicy !== 'Parallel';
+    this.#latest = latestRevision(set, world);
+    this.#established = revisionNamed(set.status?.currentRevision ?? '', set, world.cluster) ?? this.#latest;
+
+    this.#adoptPods();
+    for (let ordinal = this.#start; ordinal < this.#end; ordinal++) {
+      const pod = this.#podAt(ordinal);
+      if (pod && isPending(pod)) createClaims(set, ordinal, world);
+      retainClaims(set, ordinal, world);
+      this.#offer(ordinal);
+    }
+    for (const pod of podsOwnedBy(set, world.cluster)) this.#offer(ordinalOf(set, pod));
+    world.observer(Rosters).listen(set, 'ordinals', ({ before, after }) => this.#offer(ordinalOf(set, (after ?? before)!)));
+    if (updateStrategy?.type === 'OnDelete') return;
+    const kept = Math.min(this.#partition, this.#end) - this.#start;
+    world.observer(Chronicle).aim(set, { revision: this.#latest.label, pace: 1, kept });
+  }
+
+  move(): void {
+    if (!this.#fill() || !this.#shrink() || this.#set.spec.updateStrategy?.type === 'OnDelete') return;
+    const pod = this.#podAt(this.#notUpdated.first);
+    if (pod && revisionOf(pod) !== this.#latest.label) this.#world.delete(pod);
+  }
+
+  report(set: StatefulSet): void {
+    const roster = this.#world.observer(Rosters).of(set);
+    const updated = roster.of(this.#latest.label);
+    const replicas = roster.active.pods + roster.terminating;
+    if (updated.ready === replicas && replicas === this.#end - this.#start) this.#established = this.#latest;
+    const status = {
+      replicas,
+      readyReplicas: roster.active.ready,
+      availableReplicas: roster.active.ready,
+      currentRevision: this.#established.label,
+      currentReplicas: roster.of(this.#established.label).pods,
+      updateRevision: this.#latest.label,
+      updatedReplicas: updated.pods,
+    };
+    updateStatus(set, status, this.#world);
+  }
+
+  /** Creates the pods that may be created now. False if the rest must wait. */
+  #fill(): boolean {
+    for (let ordinal = this.#vacant.first; ordinal !== undefined; ordinal = this.#vacant.first) {
+      if (this.#isOrdered && ordinal !== this.#unhealthy.first) return false;
+      if (!this.#create(ordinal)) return false;
+    }
+    return !this.#isOrdered || this.#unhealthy.first === undefined;
+  }
+
+  #create(ordinal: number): boolean {
+    const [set, world] = [this.#set, this.#world];
+    const finished = this.#podAt(ordinal);
+    if (finished) world.remove(finished);
+    if (createClaims(set, ordinal, world)) return false;
+    const { template } = ordinal < this.#partition ? this.#established : this.#latest;
+    return !isDenial(createReplica(template, set, world, (pod) => withIdentity(pod, set, ordinal)));
+  }
+
+  /** Deletes the surplus pods that may go now. False if the rest must wait. */
+  #shrink(): boolean {
+    for (let ordinal = this.#surplus.first; ordinal !== undefined; ordinal = this.#surplus.first) {
+      const pod = this.#podAt(ordinal)!;
+      const mustWait = isTerminating(pod) || (!isHealthy(pod) && ordinal !== this.#unhealthySurplus.first);
+      if (this.#isOrdered && mustWait) return false;
+      retainClaims(this.#set, ordinal, this.#world, pod);
+      this.#world.delete(pod);
+    }
+    return true;
+  }
+
+  #adoptPods(): void {
+    const set = this.#set;
+    for (const pod of orphansBeside(set, 'Pod', this.#world.cluster)) {
+      const isMember = ordinalOf(set, pod) !== undefined && matchesSelector(set.spec.selector, pod.metadata.labels);
+      if (isMember) this.#world.update(adoptedBy(set, pod));
+    }
+  }
+
+  #offer(ordinal: number | undefined): void {
+    if (ordinal === undefined) return;
+    for (const list of [this.#vacant, this.#unhealthy, this.#surplus, this.#unhealthySurplus, this.#notUpdated]) {
+      list.offer(ordinal);
+    }
+  }
+
+  #isWanted(ordinal: number): boolean {
+    return ordinal >= this.#start && ordinal < this.#end;
+  }
+
+  #surplusAt(ordinal: number): Pod | undefined {
+    return this.#isWanted(ordinal) ? undefined : this.#podAt(ordinal);
+  }
+
+  #podAt(ordinal: number | undefined): Pod | undefined {
+    if (ordinal === undefined) return undefined;
+    return this.#world.cluster.get('Pod', this.#set.metadata.namespace, podNameOf(this.#set, ordinal));
+  }
+}

@@ -1,0 +1,87 @@
+/** Divides an update into steps. A step ends when the controller acts again after a pod has become ready. */
+import type { Pod } from '../api/generated/types.js';
+import { isReady } from '../api/pods.js';
+import { counted } from '../api/words.js';
+import type { Change } from '../cluster/cluster.js';
+import type { Step } from './plan.js';
+import type { Roster } from './rosters.js';
+import { isActive } from './workloads.js';
+
+export interface Aim {
+  readonly revision: string;
+  /** How many old pods one step can replace. */
+  readonly pace: number;
+  /** How many old pods are meant to stay. */
+  readonly kept?: number;
+}
+
+export class Timeline {
+  readonly #aim: Aim;
+  readonly #roster: Roster;
+  readonly #past: Step[] = [];
+  #created = 0;
+  #deleted = 0;
+  #hasWaited = false;
+  #isOver = false;
+
+  constructor(aim: Aim, roster: Roster) {
+    this.#aim = aim;
+    this.#roster = roster;
+  }
+
+  get revision(): string {
+    return this.#aim.revision;
+  }
+
+  get steps(): Step[] {
+    return this.#isOver ? this.#past : [...this.#past, this.#currentStep()];
+  }
+
+  /** How many steps would follow the present one. */
+  get stepsLeft(): number {
+    return Math.ceil(this.#oldPodsLeft / Math.max(this.#aim.pace, 1));
+  }
+
+  isComplete(desired: number): boolean {
+    const { pods, ready } = this.#roster.of(this.revision);
+    return this.#isOver || (this.#oldPodsLeft === 0 && ready === pods && this.#roster.active.pods >= desired);
+  }
+
+  /** What happens to the workload from now on is no part of the update. */
+  end(): void {
+    if (!this.#isOver) this.#past.push(this.#currentStep());
+    this.#isOver = true;
+  }
+
+  /** Must hear of a change before the roster does. */
+  notice({ before, after }: Change<Pod>): void {
+    if (this.#isOver) return;
+    const [was, is] = [before !== undefined && isActive(before), after !== undefined && isActive(after)];
+    if (was === is) {
+      this.#hasWaited ||= is && isReady(after!) && !isReady(before!);
+      return;
+    }
+    if (this.#hasWaited && this.#created + this.#deleted > 0) {
+      this.#past.push(this.#currentStep());
+      [this.#created, this.#deleted] = [0, 0];
+    }
+    this.#hasWaited = false;
+    if (is) this.#created++;
+    else this.#deleted++;
+  }
+
+  get #oldPodsLeft(): number {
+    const old = this.#roster.active.pods - this.#roster.of(this.revision).pods;
+    return Math.max(old - (this.#aim.kept ?? 0), 0);
+  }
+
+  #currentStep(): Step {
+    const { active } = this.#roster;
+    const { pods: newPods, ready: newReady } = this.#roster.of(this.revision);
+    const [created, deleted, oldPods] = [this.#created, this.#deleted, active.pods - newPods];
+    const acts = [deleted > 0 && `deletes ${counted(deleted, 'pod')}`, created > 0 && `creates ${counted(created, 'pod')}`];
+    const done = acts.filter(Boolean).join(' and ') || 'waits';
+    const message = `${done}; ${newReady} of ${newPods} new ready, ${oldPods} old left`;
+    return { step: this.#past.length + 1, created, deleted, ready: active.ready, newPods, newReady, oldPods, message };
+  }
+}
