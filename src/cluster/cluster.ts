@@ -88,6 +88,18 @@ export class Cluster {
     return this.#shelf(shelfName(type)).objects();
   }
 
+  /** Every object, in no stable order. */
+  all(): KubeObject[] {
+    return [...this.#shelves.values()].flatMap((shelf) => shelf.objects());
+  }
+
+  /** A namespace's objects of every kind, in no stable order. */
+  inNamespace(namespace: string): KubeObject[] {
+    return [...this.#shelves.values()].flatMap((shelf) => [
+      ...(shelf.namespaces.get(namespace)?.values() ?? []),
+    ]);
+  }
+
   /** Every object, by kind, namespace and name. */
   objects(): KubeObject[] {
     return [...this.#shelves.keys()].sort().flatMap((name) => this.#shelf(name).objects().sort(byName));
@@ -117,7 +129,7 @@ export class Cluster {
     return this.#openMarks > 0;
   }
 
-  /** Starts a what-if. Every mark must be rolled back, and none may span an `await`. */
+  /** Starts a what-if. Every mark must be rolled back or kept, and none may span an `await`. */
   mark(): Mark {
     return { position: this.#journal.length, depth: this.#openMarks++ };
   }
@@ -132,6 +144,12 @@ export class Cluster {
       this.#apply({ before: after, after: before });
     }
     this.#openMarks = depth;
+  }
+
+  /** Ends a what-if without undoing it. One around it still can. */
+  keep({ depth }: Mark): void {
+    this.#openMarks = depth;
+    if (depth === 0) this.#journal.length = 0;
   }
 
   /** Runs an experiment and undoes what it changed. */

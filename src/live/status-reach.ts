@@ -1,4 +1,5 @@
 /** How much of a cluster a status watch reads: the targets' namespaces first, and more only as trouble calls for it. */
+import { builtInType } from '../api/kind-names.js';
 import type { Pod } from '../api/generated/types.js';
 import { type Kind, kindOf } from '../api/objects.js';
 import { claimsOf } from '../api/volumes.js';
@@ -7,7 +8,7 @@ import { type Discovery, type Resource, resourceOf } from '../sources/discovery.
 import { list } from '../sources/list.js';
 import { isCustomGroup } from '../status/custom.js';
 import { conditionOf } from '../status/scene.js';
-import { builtInType, type Scope, type StatusSelection, scopesOf } from '../status/targets.js';
+import { type Scope, type StatusSelection, scopesOf } from '../status/targets.js';
 import type { Mirror } from './status-mirror.js';
 
 /** What lies between each kind and its pods. */

@@ -5,7 +5,15 @@ import { isPending, isReady } from '../api/pods.js';
 import type { Change, Cluster, Followers } from '../cluster/cluster.js';
 import { altersCounts, Roster } from './rosters.js';
 import { type Aim, Timeline } from './timeline.js';
-import { desiredPods, isActive, isWorkload, podOwnersOf, podsOfWorkload, WORKLOAD_KINDS, workloadOf } from './workloads.js';
+import {
+  desiredPods,
+  isActive,
+  isWorkload,
+  podOwnersOf,
+  podsOfWorkload,
+  WORKLOAD_KINDS,
+  workloadOf,
+} from './workloads.js';
 import type { Observer, World } from './world.js';
 
 /** A workload's troubles at one moment. */
@@ -19,7 +27,8 @@ export interface Census {
 }
 
 export interface Story {
-  readonly ref: ObjectRef & { readonly apiVersion: string };
+  readonly ref: ObjectRef;
+  readonly apiVersion: string;
   readonly before: Census;
   readonly roster: Roster;
   /** The pods that got a node, as they were then. */
@@ -46,7 +55,9 @@ export function censusOf(desired: number, pods: readonly Pod[]): Census {
 export function podsBehind(subject: KubeObject | undefined, cluster: Cluster): Pod[] {
   if (!subject) return [];
   if (isWorkload(subject)) return podsOfWorkload(subject, cluster);
-  return isKind(subject, 'Pod') ? [subject] : [...cluster.ownedBy(subject)].filter((each) => isKind(each, 'Pod'));
+  return isKind(subject, 'Pod')
+    ? [subject]
+    : [...cluster.ownedBy(subject)].filter((each) => isKind(each, 'Pod'));
 }
 
 export class Chronicle implements Observer {
@@ -77,7 +88,7 @@ export class Chronicle implements Observer {
 
   /** The workload as it is now. An owner that the cluster doesn't hold has a stand-in. */
   subjectOf(story: Story): KubeObject | undefined {
-    return this.#cluster.find(story.ref) ?? this.#subjects.get(story);
+    return this.#cluster.find({ ...story.ref, apiVersion: story.apiVersion }) ?? this.#subjects.get(story);
   }
 
   /** A controller says which template it is moving to. That starts a timeline if it has other pods to replace. */
@@ -85,7 +96,8 @@ export class Chronicle implements Observer {
     const story = this.storyOf(workload);
     const { roster, timeline } = story;
     if (timeline?.revision === aim.revision) return;
-    if (roster.active.pods - roster.of(aim.revision).pods > (aim.kept ?? 0)) story.timeline = new Timeline(aim, roster);
+    if (roster.active.pods - roster.of(aim.revision).pods > (aim.kept ?? 0))
+      story.timeline = new Timeline(aim, roster);
   }
 
   /** Runs one deletion, drain or loss, and tells which workloads it touched. */
@@ -133,9 +145,9 @@ export class Chronicle implements Observer {
   }
 
   /** The change has been made already, so the census must see through it. */
-  #begin(ref: Story['ref'], uid: string | undefined, { before, after }: Change): Story {
+  #begin(ref: ReturnType<typeof workloadOf>, uid: string | undefined, { before, after }: Change): Story {
     const cluster = this.#cluster;
-    const { kind, namespace, name } = ref;
+    const { apiVersion, kind, namespace, name } = ref;
     const isOwnChange = (after ?? before)!.kind === kind;
     const standIn = { apiVersion: 'v1', kind: 'Owner', metadata: { namespace, name, uid } };
     const stored = isOwnChange ? before : cluster.find(ref);
@@ -143,9 +155,17 @@ export class Chronicle implements Observer {
     const pods = podsBehind(subject, cluster).filter((pod) => isOwnChange || pod !== after);
     if (!isOwnChange && before && isKind(before, 'Pod') && !isAdoption({ before, after })) pods.push(before);
 
-    const desired = subject && isWorkload(subject) ? desiredPods(subject, cluster) : pods.filter(isActive).length;
+    const desired =
+      subject && isWorkload(subject) ? desiredPods(subject, cluster) : pods.filter(isActive).length;
     const census = censusOf(desired, pods);
-    const story: Story = { ref, before: census, roster: new Roster(pods), placed: [], fewestReady: census.ready };
+    const story: Story = {
+      ref: { kind, namespace, name },
+      apiVersion,
+      before: census,
+      roster: new Roster(pods),
+      placed: [],
+      fewestReady: census.ready,
+    };
     if (subject === standIn) this.#subjects.set(story, standIn);
     if (stored && isWorkload(stored)) {
       for (const { metadata } of podOwnersOf(stored, cluster)) this.#byUid.set(metadata.uid, story);
@@ -155,5 +175,7 @@ export class Chronicle implements Observer {
 }
 
 function isAdoption({ before, after }: Change): boolean {
-  return before !== undefined && after !== undefined && controllerOf(before)?.uid !== controllerOf(after)?.uid;
+  return (
+    before !== undefined && after !== undefined && controllerOf(before)?.uid !== controllerOf(after)?.uid
+  );
 }

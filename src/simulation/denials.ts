@@ -56,7 +56,8 @@ export class Denials implements Observer {
       // These cover the refusals from before the simulation.
       for (const workload of shortOfPods(due, cluster)) requesters.push(workload);
       for (const namespace of due === undefined ? [...this.#byNamespace.keys()] : [due]) {
-        for (const { requester } of this.#byNamespace.get(namespace)?.values() ?? []) requesters.push(requester);
+        for (const { requester } of this.#byNamespace.get(namespace)?.values() ?? [])
+          requesters.push(requester);
         this.#byNamespace.delete(namespace);
       }
     }

@@ -75,6 +75,7 @@ class LatestCreation implements Index {
 
 /** A clock that starts just after the cluster's newest object, and the names and uids that derive from it. */
 export class Identities {
+  readonly #cluster: Cluster;
   #seconds: number;
   #now = '';
   #uidMiddle = '';
@@ -82,6 +83,7 @@ export class Identities {
   readonly #suffixes = new Map<string, number>();
 
   constructor(cluster: Cluster) {
+    this.#cluster = cluster;
     this.#seconds = cluster.index(LatestCreation).seconds;
     this.tick();
   }
@@ -96,15 +98,28 @@ export class Identities {
     this.#uidMiddle = `-${time.slice(0, 4)}-4${time.slice(4, 7)}-8${time.slice(7, 10)}-`;
   }
 
-  uid({ kind, metadata }: KubeObject, name: string): string {
+  /** With a name, a uid and a creation time, unless it has them. */
+  identified<T extends KubeObject>(object: T): T {
+    const { metadata } = object;
+    const name = metadata.name || this.#freeName(object);
+    const uid = metadata.uid || this.#uid(object, name);
+    const creationTimestamp = metadata.creationTimestamp ?? this.#now;
+    return { ...object, metadata: { ...metadata, name, uid, creationTimestamp } };
+  }
+
+  #uid({ kind, metadata }: KubeObject, name: string): string {
     const named = hash(name, hash(metadata.namespace ?? '', hash(kind)));
     return hex(named, 8) + this.#uidMiddle + hex(this.#uids++, 12);
   }
 
-  /** The next name for a `generateName`. It may be taken. */
-  name(prefix: string): string {
-    const suffix = ((this.#suffixes.get(prefix) ?? hash(prefix + this.#now)) + STRIDE) % SUFFIXES;
-    this.#suffixes.set(prefix, suffix);
-    return prefix.slice(0, LONGEST_PREFIX) + spell(suffix, SUFFIX_LENGTH);
+  #freeName({ apiVersion, kind, metadata: { namespace, generateName = '' } }: KubeObject): string {
+    let suffix = this.#suffixes.get(generateName) ?? hash(generateName + this.#now);
+    for (;;) {
+      suffix = (suffix + STRIDE) % SUFFIXES;
+      const name = generateName.slice(0, LONGEST_PREFIX) + spell(suffix, SUFFIX_LENGTH);
+      if (this.#cluster.find({ apiVersion, kind, namespace, name })) continue;
+      this.#suffixes.set(generateName, suffix);
+      return name;
+    }
   }
 }

@@ -12,6 +12,8 @@ export interface ProposedChange {
   readonly manifests?: readonly Manifest[];
   /** For manifests and deletions that name none. `default` if left out. */
   readonly namespace?: string;
+  /** Workloads whose pods are replaced, as by `kubectl rollout restart`. */
+  readonly restarts?: readonly ObjectRef[];
   /** Each as `KIND/NAME`, with the kind spelt in any of kubectl's ways. */
   readonly deletions?: readonly string[];
   /** Node names. */
@@ -224,6 +226,7 @@ export type Warning = { readonly message: string; readonly object?: ObjectRef } 
         | 'cron-job'
         | 'waiting-on-purpose'
         | 'bare-pod-gone'
+        | 'job-fails'
         | 'volume'
         | 'device-eviction';
     }

@@ -28,7 +28,10 @@ export function podFrom(template: PodTemplateSpec, owner: KubeObject): Pod {
 }
 
 export function labelled(template: PodTemplateSpec, labels: Labels): PodTemplateSpec {
-  return { ...template, metadata: { ...template.metadata, labels: { ...template.metadata?.labels, ...labels } } };
+  return {
+    ...template,
+    metadata: { ...template.metadata, labels: { ...template.metadata?.labels, ...labels } },
+  };
 }
 
 class Prototypes implements Observer {
@@ -48,7 +51,9 @@ export function createReplica(
   individual?: (pod: Pod) => Pod,
 ): Pod | Denial {
   const prototypes = ensure(world.observer(Prototypes).byOwner, owner.metadata.uid, () => new Map());
-  const prototype: Pod | Denial = ensure(prototypes, template, () => admit(podFrom(template, owner), world.cluster));
+  const prototype: Pod | Denial = ensure(prototypes, template, () =>
+    admit(podFrom(template, owner), world.cluster),
+  );
   if (isDenial(prototype)) return world.deny('Pod', prototype);
   return world.createAdmitted(individual ? individual(prototype) : prototype);
 }

@@ -60,7 +60,11 @@ export class Rosters implements Observer {
   }
 
   of(owner: KubeObject): Roster {
-    return ensure(this.#rosters, owner.metadata.uid, () => new Roster(podsOwnedBy(owner, this.#world.cluster)));
+    return ensure(
+      this.#rosters,
+      owner.metadata.uid,
+      () => new Roster(podsOwnedBy(owner, this.#world.cluster)),
+    );
   }
 
   /** Tells of every change to an owner's pods from now on. It replaces an earlier listener of the same name. */
@@ -101,7 +105,9 @@ export function altersCounts({ before, after }: Change<Pod>): boolean {
 }
 
 /** The watch on pods of a controller that owns them. */
-export function ownerOfPod<K extends Kind>(kind: K): (change: Change<Pod>, world: World) => Kinds[K][] | undefined {
+export function ownerOfPod<K extends Kind>(
+  kind: K,
+): (change: Change<Pod>, world: World) => Kinds[K][] | undefined {
   return (change, { cluster }) => {
     const owner = controllerOfKind(kind, (change.after ?? change.before)!, cluster);
     return owner && altersCounts(change) ? [owner] : undefined;

@@ -71,8 +71,8 @@ export class Scheduling implements Observer {
   }
 
   #attempt(pod: Pod): boolean {
-    const { scheduler } = this.#world;
-    const decision = scheduler.decide(pod);
+    const { scheduler, options } = this.#world;
+    const decision = options.luck?.place?.(pod, this.#world) ?? scheduler.decide(pod);
     if (decision.kind === 'placed') {
       this.#bind(pod, decision.nodeName, decision.reservations);
       return true;
@@ -92,12 +92,9 @@ export class Scheduling implements Observer {
     const world = this.#world;
     let status = placedStatus(pod.status ?? NO_STATUS);
     for (const reservation of reservations) {
-      if (reservation.kind !== 'create-claim') {
-        world.update(reservation.object);
-        continue;
-      }
-      const resourceClaimName = world.update(world.identified(reservation.object)).metadata.name;
-      status = { ...status, extendedResourceClaimStatus: { ...reservation.status, resourceClaimName } };
+      world.update(reservation.object);
+      if (reservation.kind === 'create-claim')
+        status = { ...status, extendedResourceClaimStatus: reservation.status };
     }
     world.update({ ...pod, spec: { ...pod.spec, nodeName }, status });
     if (++this.#podsPlaced % PROGRESS_INTERVAL === 0)

@@ -79,9 +79,21 @@ export class Timeline {
     const { active } = this.#roster;
     const { pods: newPods, ready: newReady } = this.#roster.of(this.revision);
     const [created, deleted, oldPods] = [this.#created, this.#deleted, active.pods - newPods];
-    const acts = [deleted > 0 && `deletes ${counted(deleted, 'pod')}`, created > 0 && `creates ${counted(created, 'pod')}`];
+    const acts = [
+      deleted > 0 && `deletes ${counted(deleted, 'pod')}`,
+      created > 0 && `creates ${counted(created, 'pod')}`,
+    ];
     const done = acts.filter(Boolean).join(' and ') || 'waits';
     const message = `${done}; ${newReady} of ${newPods} new ready, ${oldPods} old left`;
-    return { step: this.#past.length + 1, created, deleted, ready: active.ready, newPods, newReady, oldPods, message };
+    return {
+      step: this.#past.length + 1,
+      created,
+      deleted,
+      ready: active.ready,
+      newPods,
+      newReady,
+      oldPods,
+      message,
+    };
   }
 }

@@ -1,7 +1,15 @@
 /** The kinds that run pods, and what they have in common. */
 import type { IntOrString, Job, Kinds, Pod, PodTemplateSpec } from '../api/generated/types.js';
 import { POD_TEMPLATE_HASH } from '../api/labels.js';
-import { controllerOf, entry, isKind, type KubeObject, kindOf, type ObjectRef, refTo } from '../api/objects.js';
+import {
+  controllerOf,
+  entry,
+  isKind,
+  type KubeObject,
+  kindOf,
+  type ObjectRef,
+  refTo,
+} from '../api/objects.js';
 import { isFinished, isTerminating } from '../api/pods.js';
 import type { Cluster, Grouping } from '../cluster/cluster.js';
 import { ownerBehind } from './owners.js';
@@ -27,14 +35,18 @@ export function templateOf(workload: Workload): PodTemplateSpec | undefined {
 }
 
 /** The workload that a user knows a pod or a workload by: itself if it has no owner, or has only a node. */
-export function workloadOf(object: KubeObject, cluster: Cluster): ObjectRef & { readonly apiVersion: string } {
+export function workloadOf(
+  object: KubeObject,
+  cluster: Cluster,
+): ObjectRef & { readonly apiVersion: string } {
   const reference = controllerOf(object);
   const isPod = object.kind === 'Pod';
   const owner = reference && ownerBehind(reference, object, cluster);
   if (owner && isWorkload(owner) && (isPod || owner.kind === 'Deployment' || owner.kind === 'CronJob')) {
     return isPod ? workloadOf(owner, cluster) : { apiVersion: owner.apiVersion, ...refTo(owner) };
   }
-  if (!isPod || !reference || reference.kind === 'Node') return { apiVersion: object.apiVersion, ...refTo(object) };
+  if (!isPod || !reference || reference.kind === 'Node')
+    return { apiVersion: object.apiVersion, ...refTo(object) };
   const { apiVersion, kind, name } = reference;
   return { apiVersion, kind, namespace: object.metadata.namespace, name };
 }
@@ -42,7 +54,9 @@ export function workloadOf(object: KubeObject, cluster: Cluster): ObjectRef & { 
 /** The objects that create a workload's pods: its ReplicaSets, its Jobs, or itself. */
 export function podOwnersOf(workload: Workload, cluster: Cluster): PodOwner[] {
   if (workload.kind !== 'Deployment' && workload.kind !== 'CronJob') return [workload];
-  return [...cluster.ownedBy(workload)].filter((object) => isKind(object, 'ReplicaSet') || isKind(object, 'Job'));
+  return [...cluster.ownedBy(workload)].filter(
+    (object) => isKind(object, 'ReplicaSet') || isKind(object, 'Job'),
+  );
 }
 
 /** In no stable order. */
@@ -105,7 +119,11 @@ const SHORT = POD_OWNER_KINDS.map(
     kind,
     keys(owner) {
       const wanted =
-        owner.kind === 'Job' ? podsToRun(owner) : owner.kind === 'DaemonSet' ? owner.status?.desiredNumberScheduled : owner.spec.replicas;
+        owner.kind === 'Job'
+          ? podsToRun(owner)
+          : owner.kind === 'DaemonSet'
+            ? owner.status?.desiredNumberScheduled
+            : owner.spec.replicas;
       return podsInStatus(owner) < (wanted ?? 0) ? ['', owner.metadata.namespace ?? ''] : [];
     },
   }),
@@ -121,4 +139,8 @@ export function countOf(value: IntOrString | undefined, total: number, rounding:
   if (typeof value !== 'string') return value ?? 0;
   const exact = (Number.parseInt(value, 10) * total) / 100 || 0;
   return rounding === 'up' ? Math.ceil(exact) : Math.floor(exact);
+}
+
+export function namesOf(pods: readonly Pod[]): string[] {
+  return pods.map(({ metadata }) => metadata.name).sort();
 }

@@ -1,18 +1,24 @@
 /** The simulated API server over a cluster, and the loop that runs everything around it until nothing is left to do. */
 import { BerthError } from '../api/error.js';
+import type { Pod } from '../api/generated/types.js';
 import { byName, isKind, type KubeObject, kindOf } from '../api/objects.js';
 import { occupiedNode } from '../api/pods.js';
 import type { Change, Cluster, Followers } from '../cluster/cluster.js';
 import { ensure } from '../cluster/multimap.js';
 import type { SchedulerConfig } from '../scheduler/config.js';
-import { Scheduler } from '../scheduler/scheduler.js';
+import { type Decision, Scheduler } from '../scheduler/scheduler.js';
 import { admit } from './admission/index.js';
+import { kubeletDenial } from './admission/kubelet.js';
+import { Quotas } from './admission/quotas.js';
 import { type Denial, isDenial } from './admission/step.js';
+import { Chronicle } from './chronicle.js';
 import { CONTROLLERS } from './controllers/index.js';
+import { Denials } from './denials.js';
 import { Identities } from './identity.js';
 import { Kubelets } from './kubelets.js';
 import { ownerBehind } from './owners.js';
 import type { Warning } from './plan.js';
+import { Rosters } from './rosters.js';
 import { Scheduling } from './scheduling.js';
 import { WorkQueue } from './work-queue.js';
 
@@ -20,6 +26,16 @@ export interface WorldOptions {
   readonly config?: SchedulerConfig;
   /** Called now and then during long work. */
   readonly onProgress?: (progress: { readonly podsPlaced: number }) => void;
+  readonly luck?: Luck;
+}
+
+/** Another way through the ties and races that Kubernetes leaves to chance. */
+export interface Luck {
+  readonly place?: (pod: Pod, world: World) => Decision;
+  /** Of pods that rank alike, deletes the one that would have been last. */
+  readonly reversesTies?: boolean;
+  /** New pods are placed before their Deployment can delete the old ones that it may. */
+  readonly schedulesEarly?: boolean;
 }
 
 /** State that lasts for one simulation. It hears of the world's changes from its first use on, and of no what-if. */
@@ -48,6 +64,8 @@ export class World {
   readonly #listeners = new Map<string, Listener[]>();
   readonly #observers = new Map<object, Observer>();
   readonly #warnings = new Map<string, Warning>();
+  readonly #quotas: Quotas;
+  #reconciling: KubeObject | undefined;
   #created = 0;
 
   constructor(cluster: Cluster, options: WorldOptions = {}) {
@@ -55,13 +73,13 @@ export class World {
     this.options = options;
     this.scheduler = new Scheduler(cluster, options.config);
     this.#identities = new Identities(cluster);
+    this.#quotas = new Quotas(cluster);
     for (const queue of this.#queues) {
       for (const [kind, watch] of Object.entries(queue.controller.watches)) {
         this.#listen(kind, (change) => this.#enqueue(queue, (watch as Watch)(change, this)));
       }
     }
-    this.observer(Scheduling);
-    this.observer(Kubelets);
+    for (const type of [Scheduling, Kubelets, Rosters, Chronicle, Denials]) this.observer<Observer>(type);
   }
 
   /** The simulated time, as Kubernetes writes it. */
@@ -91,7 +109,7 @@ export class World {
   /** Admits and stores a new object. One whose name is empty gets a name from its `generateName`. */
   create<T extends KubeObject>(object: T): T | Denial {
     const admitted = admit(object, this.cluster);
-    return isDenial(admitted) ? admitted : this.createAdmitted(admitted);
+    return isDenial(admitted) ? this.deny(object.kind, admitted) : this.createAdmitted(admitted);
   }
 
   /** For replicas, which pass the admission steps once for all. */
@@ -99,16 +117,28 @@ export class World {
     if (++this.#created > MOST_NEW_OBJECTS) {
       throw new BerthError('limit-exceeded', `the change creates more than ${MOST_NEW_OBJECTS} objects`);
     }
-    return this.update(this.identified(object));
+    const denial = this.noRoomFor(object);
+    return denial ? this.deny(object.kind, denial) : this.update(this.identified(object));
+  }
+
+  /** Whether a quota, or the kubelet of a pod that names its node, would refuse a new object or a new version. */
+  noRoomFor(object: KubeObject, before?: KubeObject): Denial | undefined {
+    const namesNode = !before && isKind(object, 'Pod') && object.spec.nodeName;
+    return (
+      this.#quotas.denial(object, before) ?? (namesNode ? kubeletDenial(object, this.cluster) : undefined)
+    );
+  }
+
+  /** Notes a refusal against the object that is being reconciled, so that it is tried again when that could help. */
+  deny(refusedKind: string, denial: Denial): Denial {
+    const requester = this.#reconciling;
+    if (requester) this.observer(Denials).record({ requester, refusedKind, denial });
+    return denial;
   }
 
   /** With a name, a uid and a creation time, unless it has them. */
   identified<T extends KubeObject>(object: T): T {
-    const { metadata } = object;
-    const name = metadata.name || this.#freeName(object);
-    const uid = metadata.uid ?? this.#identities.uid(object, name);
-    const creationTimestamp = metadata.creationTimestamp ?? this.now;
-    return { ...object, metadata: { ...metadata, name, uid, creationTimestamp } };
+    return this.#identities.identified(object);
   }
 
   /** Stores an object's next version. A deleted object that this leaves without finalizers is removed. */
@@ -153,20 +183,33 @@ export class World {
   runUntilAtRest(): void {
     const [scheduling, kubelets] = [this.observer(Scheduling), this.observer(Kubelets)];
     for (;;) {
-      if (this.#reconcileNext() || scheduling.scheduleNext()) continue;
-      if (!kubelets.haveWork) return;
+      if (this.options.luck?.schedulesEarly) {
+        if (this.#reconcileNext('Deployment') || scheduling.scheduleNext() || this.#reconcileNext()) continue;
+      }
+      this.runControllers();
+      if (scheduling.scheduleNext()) continue;
+      if (!kubelets.haveWork) break;
       this.#identities.tick();
       kubelets.work();
     }
+    this.#quotas.save();
   }
 
-  #reconcileNext(): boolean {
+  /** Runs the controllers until none has work. No pod is placed, started or stopped. */
+  runControllers(): void {
+    const denials = this.observer(Denials);
+    while (this.#reconcileNext() || denials.queueRetries());
+  }
+
+  #reconcileNext(except?: string): boolean {
     for (const queue of this.#queues) {
-      const queued = queue.take();
+      const queued = queue.controller.kind === except ? undefined : queue.take();
       if (!queued) continue;
       const { controller } = queue;
       const object = this.cluster.get(controller.kind, queued.metadata.namespace, queued.metadata.name);
+      this.#reconciling = object;
       if (object) controller.reconcile(object, this);
+      this.#reconciling = undefined;
       return true;
     }
     return false;
@@ -182,15 +225,10 @@ export class World {
   }
 
   #announce(change: Change): void {
-    const listeners = this.#listeners.get(kindOf((change.after ?? change.before)!) ?? '');
+    const object = (change.after ?? change.before)!;
+    if (this.#quotas.enter(change)) this.observer(Denials).retry(object.metadata.namespace);
+    const listeners = this.#listeners.get(kindOf(object) ?? '');
     if (listeners) for (const listener of listeners) listener(change);
-  }
-
-  #freeName({ apiVersion, kind, metadata: { namespace, generateName = '' } }: KubeObject): string {
-    for (;;) {
-      const name = this.#identities.name(generateName);
-      if (!this.cluster.find({ apiVersion, kind, namespace, name })) return name;
-    }
   }
 }
 

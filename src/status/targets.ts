@@ -1,6 +1,7 @@
 /** Which resources to follow. */
 import { BerthError } from '../api/error.js';
 import { KINDS } from '../api/generated/kinds.js';
+import { builtInType } from '../api/kind-names.js';
 import {
   byName,
   controllerOf,
@@ -79,16 +80,6 @@ export function targetsIn(manifests: readonly KubeObject[], selector = ''): Targ
       throw new BerthError('invalid-input', `a ${kind} has no metadata.name, so it can't be followed`);
     return { kind: [kind, groupOf(apiVersion)].filter(Boolean).join('.'), name, namespace };
   });
-}
-
-export function builtInType(text: string): Type | undefined {
-  const [word = '', ...domain] = text.toLowerCase().split('.');
-  for (const [kind, { apiVersion, plural, shortNames }] of Object.entries(KINDS)) {
-    const isNamed = [kind.toLowerCase(), plural, ...shortNames].includes(word);
-    if (isNamed && (domain.length === 0 || domain.join('.') === groupOf(apiVersion)))
-      return { apiVersion, kind };
-  }
-  return undefined;
 }
 
 /** `typeOf` looks up a kind that is not built in. A selector with no targets also covers `customTypes`. */

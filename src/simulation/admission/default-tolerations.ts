@@ -16,7 +16,9 @@ export const defaultTolerations: AdmissionStep<'Pod'> = {
   admit(pod) {
     const { tolerations = [] } = pod.spec;
     const isCovered = (wanted: Toleration): boolean =>
-      tolerations.some(({ key, effect }) => (!key || key === wanted.key) && (!effect || effect === wanted.effect));
+      tolerations.some(
+        ({ key, effect }) => (!key || key === wanted.key) && (!effect || effect === wanted.effect),
+      );
     const added = DEFAULTS.filter((wanted) => !isCovered(wanted));
     return { ...pod, spec: { ...pod.spec, tolerations: [...tolerations, ...added] } };
   },

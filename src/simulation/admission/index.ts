@@ -2,9 +2,22 @@
 import { isKind, type KubeObject } from '../../api/objects.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import { claimAdmission } from '../volumes/admission.js';
+import { defaultTolerations } from './default-tolerations.js';
+import { labelKeys } from './label-keys.js';
+import { claimLimits, podLimits } from './limit-range.js';
+import { priority } from './priority.js';
+import { runtimeClass } from './runtime-class.js';
 import { type AdmissionStep, type Denial, isDenial } from './step.js';
 
-const STEPS: readonly AdmissionStep[] = [claimAdmission];
+const STEPS: readonly AdmissionStep[] = [
+  podLimits,
+  priority,
+  defaultTolerations,
+  runtimeClass,
+  labelKeys,
+  claimAdmission,
+  claimLimits,
+];
 
 export function admit<T extends KubeObject>(object: T, cluster: Cluster): T | Denial {
   let admitted: KubeObject = object;

@@ -17,14 +17,20 @@ export function kubeletDenial(pod: Pod, cluster: Cluster): Denial | undefined {
   const { nodeName = '' } = pod.spec;
   const node = cluster.nodes.indexOf(nodeName);
   if (node === undefined) return undefined;
-  const reasons = RULES.flatMap((rule) => rule.prepare(pod, cluster, DEFAULT_SETTINGS)?.explain?.(node) ?? []).filter(
-    mattersToKubelet,
-  );
+  const reasons = RULES.flatMap(
+    (rule) => rule.prepare(pod, cluster, DEFAULT_SETTINGS)?.explain?.(node) ?? [],
+  ).filter(mattersToKubelet);
   const [first] = reasons;
   if (!first) return undefined;
   const voice = plainVoice(pod.metadata.namespace);
   const why = reasons.map((reason) => describeReason(reason, nodeName, voice)).join('; ');
-  return { kind: 'kubelet', nodeName, reasons, message: `the kubelet of ${nodeName} fails it: ${why}`, summary: statusReason(first) };
+  return {
+    kind: 'kubelet',
+    nodeName,
+    reasons,
+    message: `the kubelet of ${nodeName} fails it: ${why}`,
+    summary: statusReason(first),
+  };
 }
 
 function mattersToKubelet(reason: Reason): boolean {

@@ -18,7 +18,10 @@ export const podLimits: AdmissionStep<'Pod'> = {
     const forContainers = items.filter(({ type }) => type === 'Container');
     const pod = withDefaults(original, forContainers);
     const containers = containersOf(pod.spec);
-    const totals = { requests: listOf(podTotals(pod.spec, 'requests')), limits: listOf(podTotals(pod.spec, 'limits')) };
+    const totals = {
+      requests: listOf(podTotals(pod.spec, 'requests')),
+      limits: listOf(podTotals(pod.spec, 'limits')),
+    };
     const violations = [
       ...forContainers.flatMap((item) =>
         containers.flatMap(({ name, resources = {} }) => violationsOf(item, resources, name)),
@@ -48,15 +51,23 @@ function itemsFor({ metadata }: KubeObject, cluster: Cluster): Item[] {
 }
 
 function listOf(amounts: Amounts): ResourceList {
-  return Object.fromEntries([...amounts].map(([resource, amount]) => [resource, quantityOf(resource, amount)]));
+  return Object.fromEntries(
+    [...amounts].map(([resource, amount]) => [resource, quantityOf(resource, amount)]),
+  );
 }
 
 function withDefaults(pod: Pod, items: readonly Item[]): Pod {
-  const completed = (own: ResourceList | undefined, field: 'default' | 'defaultRequest'): ResourceList | undefined =>
+  const completed = (
+    own: ResourceList | undefined,
+    field: 'default' | 'defaultRequest',
+  ): ResourceList | undefined =>
     items.reduce((list, item) => (item[field] ? { ...item[field], ...list } : list), own);
   const complete = (container: Container): Container => {
     const { resources = {} } = container;
-    const [limits, requests] = [completed(resources.limits, 'default'), completed(resources.requests, 'defaultRequest')];
+    const [limits, requests] = [
+      completed(resources.limits, 'default'),
+      completed(resources.requests, 'defaultRequest'),
+    ];
     return { ...container, resources: withEntries(resources, { limits, requests }) };
   };
   const { containers, initContainers } = pod.spec;
@@ -81,7 +92,11 @@ function requestOverLimit(containers: readonly Container[]): Denial | undefined 
   return undefined;
 }
 
-function violationsOf(item: Item, { requests, limits }: ResourceRequirements, container?: string): LimitViolation[] {
+function violationsOf(
+  item: Item,
+  { requests, limits }: ResourceRequirements,
+  container?: string,
+): LimitViolation[] {
   return (['min', 'max', 'maxLimitRequestRatio'] as const).flatMap((bound) =>
     Object.entries(item[bound] ?? {})
       .map(([resource, allowed]): LimitViolation => {

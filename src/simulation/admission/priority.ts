@@ -23,7 +23,10 @@ export const priority: AdmissionStep<'Pod'> = {
     if ((spec.preemptionPolicy ?? preemptionPolicy) !== preemptionPolicy) {
       return conflict('preemptionPolicy', spec.preemptionPolicy!, preemptionPolicy);
     }
-    return { ...pod, spec: { ...spec, ...(name && { priorityClassName: name }), priority: value, preemptionPolicy } };
+    return {
+      ...pod,
+      spec: { ...spec, ...(name && { priorityClassName: name }), priority: value, preemptionPolicy },
+    };
   },
 };
 

@@ -11,7 +11,13 @@ import type {
 } from '../../api/generated/types.js';
 import { groupOf, isKind, type KubeObject, kindOf } from '../../api/objects.js';
 import { isFinished } from '../../api/pods.js';
-import { addAmounts, type Amounts, amountsOf, isExtendedResource, raiseAmounts } from '../../api/resources.js';
+import {
+  addAmounts,
+  type Amounts,
+  amountsOf,
+  isExtendedResource,
+  raiseAmounts,
+} from '../../api/resources.js';
 import { meets } from '../../api/selectors.js';
 import { bytesOf, classNameOf } from '../../api/volumes.js';
 import { termsOf } from '../../cluster/affinity-terms.js';
@@ -19,7 +25,14 @@ import { oncePer } from '../../cluster/memo.js';
 import { containersOf, podTotals } from './pod-totals.js';
 
 /** The kinds that a quota may also count under their bare plural. */
-const COUNTED_BY_NAME = new Set(['configmaps', 'secrets', 'services', 'replicationcontrollers', 'resourcequotas', 'persistentvolumeclaims']);
+const COUNTED_BY_NAME = new Set([
+  'configmaps',
+  'secrets',
+  'services',
+  'replicationcontrollers',
+  'resourcequotas',
+  'persistentvolumeclaims',
+]);
 const COMPUTE = new Set(['cpu', 'memory', 'ephemeral-storage']);
 /** What a request for all matching devices is charged: the most that one claim can hold. */
 const ALL_DEVICES = 32;
@@ -47,7 +60,11 @@ export function pluralOf(type: Pick<KubeObject, 'apiVersion' | 'kind'>): string 
   const modelled = kindOf(type);
   if (modelled) return KINDS[modelled].plural;
   const name = type.kind.toLowerCase();
-  return /[^aeiou]y$/.test(name) ? `${name.slice(0, -1)}ies` : /(s|x|ch|sh)$/.test(name) ? `${name}es` : `${name}s`;
+  return /[^aeiou]y$/.test(name)
+    ? `${name.slice(0, -1)}ies`
+    : /(s|x|ch|sh)$/.test(name)
+      ? `${name}es`
+      : `${name}s`;
 }
 
 const podUsage = oncePer((spec: PodSpec): Amounts => {
@@ -58,7 +75,8 @@ const podUsage = oncePer((spec: PodSpec): Amounts => {
     if (!isExtendedResource(resource)) usage.set(resource, amount);
   }
   for (const [resource, amount] of podTotals(spec, 'limits')) {
-    if (COMPUTE.has(resource) && amount > 0) usage.set(`limits.${resource}`, amount + (overhead.get(resource) ?? 0));
+    if (COMPUTE.has(resource) && amount > 0)
+      usage.set(`limits.${resource}`, amount + (overhead.get(resource) ?? 0));
   }
   return usage;
 });
@@ -88,22 +106,30 @@ function deviceUsage({ spec }: ResourceClaim): Amounts {
 function serviceUsage({ spec: { type, ports = [], allocateLoadBalancerNodePorts } }: Service): Amounts {
   if (type === 'NodePort') return new Map([['services.nodeports', ports.length]]);
   if (type !== 'LoadBalancer') return new Map();
-  const nodePorts = allocateLoadBalancerNodePorts === false ? ports.filter(({ nodePort }) => nodePort) : ports;
+  const nodePorts =
+    allocateLoadBalancerNodePorts === false ? ports.filter(({ nodePort }) => nodePort) : ports;
   return new Map([
     ['services.loadbalancers', 1],
     ['services.nodeports', nodePorts.length],
   ]);
 }
 
-export function isInScope({ spec: { scopes = [], scopeSelector } }: ResourceQuota, object: KubeObject): boolean {
+export function isInScope(
+  { spec: { scopes = [], scopeSelector } }: ResourceQuota,
+  object: KubeObject,
+): boolean {
   return (
     scopes.every((scopeName) => meetsScope({ scopeName, operator: 'Exists' }, object)) &&
     (scopeSelector?.matchExpressions ?? []).every((requirement) => meetsScope(requirement, object))
   );
 }
 
-function meetsScope({ scopeName, operator, values }: ScopedResourceSelectorRequirement, object: KubeObject): boolean {
-  const hasClass = (name: string | undefined): boolean => meets(name ? { name } : {}, { key: 'name', operator, values });
+function meetsScope(
+  { scopeName, operator, values }: ScopedResourceSelectorRequirement,
+  object: KubeObject,
+): boolean {
+  const hasClass = (name: string | undefined): boolean =>
+    meets(name ? { name } : {}, { key: 'name', operator, values });
   if (scopeName === 'VolumeAttributesClass') {
     return isKind(object, 'PersistentVolumeClaim') && hasClass(object.spec.volumeAttributesClassName);
   }

@@ -58,7 +58,13 @@ export class Quotas {
       this.#unsaved.add(namespace);
       return true;
     }
-    if (before && after && isKind(before, 'Pod') && isKind(after, 'Pod') && isFinished(before) === isFinished(after)) {
+    if (
+      before &&
+      after &&
+      isKind(before, 'Pod') &&
+      isKind(after, 'Pod') &&
+      isFinished(before) === isFinished(after)
+    ) {
       return false;
     }
     let hasEased = false;
@@ -80,7 +86,8 @@ export class Quotas {
       for (const { quota, lines } of this.#accountsIn(namespace)) {
         const stored = this.#cluster.get('ResourceQuota', namespace, quota.metadata.name);
         const used = Object.fromEntries(lines.map(({ resource, used }) => [resource, spelt(resource, used)]));
-        if (stored) this.#cluster.put({ ...stored, status: { hard: quota.spec.hard, used } } as ResourceQuota);
+        if (stored)
+          this.#cluster.put({ ...stored, status: { hard: quota.spec.hard, used } } as ResourceQuota);
       }
     }
     this.#unsaved.clear();
@@ -99,13 +106,19 @@ export class Quotas {
   #open(quota: ResourceQuota): Account {
     let charges: Amounts[] | undefined;
     const recount = (resource: string): number => {
-      charges ??= this.#cluster.inNamespace(quota.metadata.namespace!).map((object) => chargeOf(object, quota));
+      charges ??= this.#cluster
+        .inNamespace(quota.metadata.namespace!)
+        .map((object) => chargeOf(object, quota));
       return charges.reduce((total, charge) => total + (charge.get(resource) ?? 0), 0);
     };
     const lines = Object.entries(quota.spec.hard ?? {}).map(([resource, hard]) => {
       const used = entry(quota.status?.used, resource);
       const unit = measuredResource(resource);
-      return { resource, hard: amountOf(unit, hard), used: used === undefined ? recount(resource) : amountOf(unit, used) };
+      return {
+        resource,
+        hard: amountOf(unit, hard),
+        used: used === undefined ? recount(resource) : amountOf(unit, used),
+      };
     });
     return { quota, lines: lines.sort((a, b) => compareText(a.resource, b.resource)) };
   }
@@ -125,13 +138,19 @@ function unstatedAmounts({ spec }: Pod, { quota, lines }: Account): Denial | und
     const [, side, measured] = MUST_BE_STATED.exec(resource) ?? [];
     if (!measured) return [];
     const containers = containersOf(spec)
-      .filter(({ resources }) => entry(side === 'limits' ? resources?.limits : resources?.requests, measured) === undefined)
+      .filter(
+        ({ resources }) =>
+          entry(side === 'limits' ? resources?.limits : resources?.requests, measured) === undefined,
+      )
       .map(({ name }) => name);
     return containers.length > 0 ? { resource, containers: containers.sort() } : [];
   });
   if (missing.length === 0) return undefined;
   const { name } = quota.metadata;
-  const wanted = listed(missing.map(({ resource }) => resource), 6);
+  const wanted = listed(
+    missing.map(({ resource }) => resource),
+    6,
+  );
   const lacking = listed(missing.flatMap(({ containers }) => containers));
   const details = missing.map(({ resource, containers }) => `${resource} for: ${containers.join(',')}`);
   return {
@@ -144,7 +163,8 @@ function unstatedAmounts({ spec }: Pod, { quota, lines }: Account): Denial | und
 }
 
 function excess({ quota, lines }: Account, usage: Amounts, replaced: Amounts): Denial | undefined {
-  const requestOf = ({ resource }: Line): number => (usage.get(resource) ?? 0) - (replaced.get(resource) ?? 0);
+  const requestOf = ({ resource }: Line): number =>
+    (usage.get(resource) ?? 0) - (replaced.get(resource) ?? 0);
   const over = lines.filter((line) => requestOf(line) > 0 && line.used + requestOf(line) > line.hard);
   if (over.length === 0) return undefined;
   const { name } = quota.metadata;

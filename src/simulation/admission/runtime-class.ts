@@ -12,7 +12,10 @@ export const runtimeClass: AdmissionStep<'Pod'> = {
     if (name && !found) return missing(name);
     const overhead = found?.overhead?.podFixed;
     const statesOverhead = Object.keys(spec.overhead ?? {}).length > 0;
-    if (statesOverhead && !semanticallyEqual('Overhead', { podFixed: spec.overhead }, { podFixed: overhead })) {
+    if (
+      statesOverhead &&
+      !semanticallyEqual('Overhead', { podFixed: spec.overhead }, { podFixed: overhead })
+    ) {
       return conflict(
         'overhead',
         "the pod states an overhead that is not its RuntimeClass's",

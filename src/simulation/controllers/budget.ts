@@ -1,5 +1,10 @@
 /** Works out how many evictions each PodDisruptionBudget allows. */
-import type { OwnerReference, Pod, PodDisruptionBudget, PodDisruptionBudgetStatus } from '../../api/generated/types.js';
+import type {
+  OwnerReference,
+  Pod,
+  PodDisruptionBudget,
+  PodDisruptionBudgetStatus,
+} from '../../api/generated/types.js';
 import { memoize } from '../../api/memo.js';
 import { controllerOf, entry } from '../../api/objects.js';
 import { isReady, isTerminating } from '../../api/pods.js';
@@ -27,7 +32,9 @@ export const budgets: Controller<'PodDisruptionBudget'> = {
 
 /** By name. */
 export function budgetsOf(pod: Pod, cluster: Cluster): PodDisruptionBudget[] {
-  return cluster.revision('PodDisruptionBudget') === 0 ? [] : cluster.index(PodSelectors).budgets.selecting(pod);
+  return cluster.revision('PodDisruptionBudget') === 0
+    ? []
+    : cluster.index(PodSelectors).budgets.selecting(pod);
 }
 
 /** The budget's status as it should be at this moment. */
@@ -35,7 +42,11 @@ export function standingOf(budget: PodDisruptionBudget, world: World): PodDisrup
   const { minAvailable, maxUnavailable } = budget.spec;
   const covered = world.observer(Coverages).of(budget);
   const isByScale = maxUnavailable !== undefined || typeof minAvailable === 'string';
-  const expectedPods = isByScale ? scaleOf(covered, budget, world.cluster) : minAvailable === undefined ? 0 : covered.pods;
+  const expectedPods = isByScale
+    ? scaleOf(covered, budget, world.cluster)
+    : minAvailable === undefined
+      ? 0
+      : covered.pods;
   const desiredHealthy =
     maxUnavailable === undefined
       ? countOf(minAvailable, expectedPods, 'up')
@@ -60,7 +71,10 @@ function scaleOf({ owners }: Covered, budget: PodDisruptionBudget, cluster: Clus
     const owner = ownerBehind(reference, budget, cluster);
     const scaled = (owner && controllerOfKind('Deployment', owner, cluster)) ?? owner;
     // A custom resource is taken to want the pods that it has.
-    scales.set(scaled?.metadata.uid ?? reference.uid, scaled && isWorkload(scaled) ? desiredPods(scaled, cluster) : pods);
+    scales.set(
+      scaled?.metadata.uid ?? reference.uid,
+      scaled && isWorkload(scaled) ? desiredPods(scaled, cluster) : pods,
+    );
   }
   return [...scales.values()].reduce((total, scale) => total + scale, 0);
 }
@@ -91,9 +105,12 @@ class Coverages implements Observer {
     const covered: Covered = { spec, pods: 0, healthy: 0, owners: new Map() };
     const anchor = anchorOf({ requirements: requirementsOf(spec.selector ?? {}) });
     const suspects = anchor
-      ? [...new Set(anchor.values)].flatMap((value) => [...this.#cluster.lookup(podsByLabel(anchor.key), `${namespace}/${value}`)])
+      ? [...new Set(anchor.values)].flatMap((value) => [
+          ...this.#cluster.lookup(podsByLabel(anchor.key), `${namespace}/${value}`),
+        ])
       : this.#cluster.list('Pod', namespace);
-    for (const pod of suspects) if (matchesSelector(spec.selector, pod.metadata.labels)) count(covered, pod, 1);
+    for (const pod of suspects)
+      if (matchesSelector(spec.selector, pod.metadata.labels)) count(covered, pod, 1);
     this.#covered.set(uid, covered);
     return covered;
   }

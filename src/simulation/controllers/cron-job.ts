@@ -14,7 +14,8 @@ export function startRun(cronJob: CronJob, world: World): Denial | undefined {
   const object = refTo(cronJob);
   if (concurrencyPolicy === 'Forbid' && running.length > 0) {
     const message = `${displayName(object)} is planned with the run that is under way, since it forbids a second`;
-    return void world.warn({ kind: 'cron-job', object, message });
+    world.warn({ kind: 'cron-job', object, message });
+    return undefined;
   }
   world.warn({ kind: 'cron-job', object, message: `${displayName(object)} is planned as one run` });
   if (concurrencyPolicy === 'Replace') for (const job of running) world.delete(job);
@@ -29,7 +30,13 @@ export function jobOf(cronJob: CronJob): Job {
   return withDefaults({
     apiVersion: 'batch/v1',
     kind: 'Job',
-    metadata: { ...metadata, name: '', generateName: `${name}-`, namespace, ownerReferences: [controlledBy(cronJob)] },
+    metadata: {
+      ...metadata,
+      name: '',
+      generateName: `${name}-`,
+      namespace,
+      ownerReferences: [controlledBy(cronJob)],
+    },
     spec,
   });
 }

@@ -41,7 +41,9 @@ const coverageOf = remembered(
 /** The names of the nodes that changed, in order. */
 class NodeLog implements Observer {
   readonly names: string[] = [];
-  readonly follows: Followers = { Node: ({ before, after }) => this.names.push((after ?? before)!.metadata.name) };
+  readonly follows: Followers = {
+    Node: ({ before, after }) => this.names.push((after ?? before)!.metadata.name),
+  };
 }
 
 /** Where a node that should run the daemon stands. */
@@ -80,7 +82,10 @@ class Coverage {
     // Kubernetes takes the nodes in no order.
     const direction = world.options.luck?.reversesTies ? -1 : 1;
     const at = (stage: Stage): Shortlist<string> =>
-      new Shortlist((a, b) => direction * compareText(a, b), (node) => this.#stages.get(node) === stage);
+      new Shortlist(
+        (a, b) => direction * compareText(a, b),
+        (node) => this.#stages.get(node) === stage,
+      );
     this.#waiting = { vacant: at('vacant'), 'old-unready': at('old-unready'), old: at('old') };
 
     adoptOrphans('Pod', set, set.spec.selector, world);
@@ -187,7 +192,8 @@ class Coverage {
   /** The oldest first. */
   #podsOn(node: string): Pod[] {
     return [...this.#pods.get(node)].sort(
-      (a, b) => compareText(a.metadata.creationTimestamp ?? '', b.metadata.creationTimestamp ?? '') || byName(a, b),
+      (a, b) =>
+        compareText(a.metadata.creationTimestamp ?? '', b.metadata.creationTimestamp ?? '') || byName(a, b),
     );
   }
 

@@ -99,7 +99,8 @@ export class DeletionOrder {
     if (!group) return;
     const { cluster } = this.#world;
     const { queue, node } = group;
-    const isStale = ({ pod }: Ranked): boolean => cluster.get('Pod', pod.metadata.namespace, pod.metadata.name) !== pod;
+    const isStale = ({ pod }: Ranked): boolean =>
+      cluster.get('Pod', pod.metadata.namespace, pod.metadata.name) !== pod;
     while (queue.length > 0 && isStale(queue.peek()!)) queue.pop();
     const next = queue.peek();
     const crowd = controllerOf(this.#set) ? (this.#crowds.get(node) ?? 0) : 0;

@@ -74,7 +74,13 @@ export function newSetFor(deployment: Deployment, cluster: Cluster): ReplicaSet 
   return {
     apiVersion: 'apps/v1',
     kind: 'ReplicaSet',
-    metadata: { name: `${name}-${hash}`, namespace, generation: 1, labels: template.metadata?.labels, ownerReferences: [controlledBy(deployment)] },
+    metadata: {
+      name: `${name}-${hash}`,
+      namespace,
+      generation: 1,
+      labels: template.metadata?.labels,
+      ownerReferences: [controlledBy(deployment)],
+    },
     spec: {
       replicas: 0,
       ...(minReadySeconds && { minReadySeconds }),
@@ -98,7 +104,8 @@ export function formerMaximum(deployment: Deployment, set: ReplicaSet): number {
 export function scaleSet(set: ReplicaSet, replicas: number, deployment: Deployment, world: World): boolean {
   const desired = `${sizeOf(deployment)}`;
   const maximum = `${sizeOf(deployment) + leewayOf(deployment).surge}`;
-  const isNoted = annotationOf(set, DESIRED_REPLICAS) === desired && annotationOf(set, MAX_REPLICAS) === maximum;
+  const isNoted =
+    annotationOf(set, DESIRED_REPLICAS) === desired && annotationOf(set, MAX_REPLICAS) === maximum;
   if (sizeOf(set) === replicas && isNoted) return false;
   const noted = annotated(set, { [DESIRED_REPLICAS]: desired, [MAX_REPLICAS]: maximum });
   world.update(sizeOf(set) === replicas ? noted : { ...noted, spec: { ...set.spec, replicas } });

@@ -69,7 +69,8 @@ class Rollout {
   move(): boolean {
     const deployment = this.#deployment;
     const running = this.#sets.filter((set) => sizeOf(set) > 0);
-    if (deployment.spec.paused || running.some((set) => isSizedForOther(deployment, set))) return this.#resize(running);
+    if (deployment.spec.paused || running.some((set) => isSizedForOther(deployment, set)))
+      return this.#resize(running);
     if (deployment.spec.strategy?.type === 'Recreate') return this.#recreate();
     return this.#current ? this.#roll(this.#current) : this.#createSet();
   }
@@ -102,7 +103,8 @@ class Rollout {
       const only = running[0] ?? current ?? this.#sets.at(-1);
       return only !== undefined && this.#scale(only, this.#replicas);
     }
-    const isSaturated = current && sizeOf(current) === this.#replicas && this.#headcount([current]).ready === this.#replicas;
+    const isSaturated =
+      current && sizeOf(current) === this.#replicas && this.#headcount([current]).ready === this.#replicas;
     if (isSaturated && !isSizedForOther(this.#deployment, current)) return this.#emptyOldSets();
 
     const allowed = this.#replicas > 0 ? this.#replicas + leewayOf(this.#deployment).surge : 0;
@@ -111,7 +113,9 @@ class Rollout {
     // The largest first. Of equal sets the newest grows first, and the oldest shrinks first.
     const ordered = (rest > 0 ? running.toReversed() : running).toSorted((a, b) => sizeOf(b) - sizeOf(a));
     const sizes = ordered.map((set) => {
-      const fair = Math.round((sizeOf(set) * allowed) / (formerMaximum(this.#deployment, set) || allowed || 1));
+      const fair = Math.round(
+        (sizeOf(set) * allowed) / (formerMaximum(this.#deployment, set) || allowed || 1),
+      );
       const share = rest === 0 ? 0 : bound(fair - sizeOf(set), rest);
       rest -= share;
       return sizeOf(set) + share;
@@ -132,11 +136,15 @@ class Rollout {
 
   #roll(current: ReplicaSet): boolean {
     const { surge, unavailable } = leewayOf(this.#deployment);
-    this.#world.observer(Chronicle).aim(this.#deployment, { revision: revisionOf(current), pace: surge + unavailable });
+    this.#world
+      .observer(Chronicle)
+      .aim(this.#deployment, { revision: revisionOf(current), pace: surge + unavailable });
     if (this.#markNewest(current)) return true;
     const room = Math.max(this.#replicas + surge - totalSize(this.#sets), 0);
     const size = Math.min(sizeOf(current) + room, this.#replicas);
-    return size === sizeOf(current) ? this.#retire(current, this.#replicas - unavailable) : this.#scale(current, size);
+    return size === sizeOf(current)
+      ? this.#retire(current, this.#replicas - unavailable)
+      : this.#scale(current, size);
   }
 
   /** Takes old pods away as far as `fewestReady` allows: first the unready, which serve nobody. */

@@ -4,12 +4,27 @@ import { binder } from '../volumes/binder.js';
 import { ephemeralVolumes } from '../volumes/ephemeral.js';
 import { provisioner } from '../volumes/provisioner.js';
 import { claimProtection, reclaimer } from '../volumes/reclaim.js';
+import { budgets } from './budget.js';
+import { daemonSets } from './daemon-set.js';
+import { deployments } from './deployment.js';
 import { claimGenerator, claimReleaser } from './device-claims.js';
 import { deviceTaintEviction } from './device-taints.js';
+import { jobs } from './job.js';
+import { cordonTaints, nodeEvictions } from './node-lifecycle.js';
+import { replicaSets, replicationControllers } from './replica-set.js';
+import { statefulSets } from './stateful-set.js';
 
 /** The first that has work runs next. The scheduler runs when none has any, and the kubelets after it. */
 export const CONTROLLERS: readonly Controller[] = [
+  cordonTaints,
+  nodeEvictions,
   deviceTaintEviction,
+  replicaSets,
+  replicationControllers,
+  deployments,
+  statefulSets,
+  daemonSets,
+  jobs,
   claimReleaser,
   claimGenerator,
   ephemeralVolumes,
@@ -19,4 +34,5 @@ export const CONTROLLERS: readonly Controller[] = [
   reclaimer,
   detacher,
   attacher,
+  budgets,
 ];

@@ -34,14 +34,23 @@ export const jobs: Controller<'Job'> = {
     const others = job.status?.conditions?.filter(({ type }) => type !== 'Suspended') ?? [];
     const suspended = job.spec.suspend ? [{ type: 'Suspended', status: 'True', reason: 'JobSuspended' }] : [];
     const startTime = job.spec.suspend ? undefined : (job.status?.startTime ?? world.now);
-    updateStatus(job, { active: active.pods, ready: active.ready, startTime, conditions: [...others, ...suspended] }, world);
+    updateStatus(
+      job,
+      { active: active.pods, ready: active.ready, startTime, conditions: [...others, ...suspended] },
+      world,
+    );
   },
 };
 
 /** With the selector and the labels that the API server derives from the uid. */
 export function withSelector(job: Job): Job {
   const { name, uid = '' } = job.metadata;
-  const labels = { [CONTROLLER_UID]: uid, 'controller-uid': uid, 'batch.kubernetes.io/job-name': name, 'job-name': name };
+  const labels = {
+    [CONTROLLER_UID]: uid,
+    'controller-uid': uid,
+    'batch.kubernetes.io/job-name': name,
+    'job-name': name,
+  };
   const selector = { matchLabels: { [CONTROLLER_UID]: uid } };
   return { ...job, spec: { ...job.spec, selector, template: labelled(job.spec.template, labels) } };
 }
@@ -55,13 +64,18 @@ function withFailures(job: Job, world: World): Job {
   if (disrupted === 0 || rule?.action === 'Ignore') return job;
   const failed = (job.status?.failed ?? 0) + disrupted;
   const reason = rule?.action === 'FailJob' ? 'PodFailurePolicy' : 'BackoffLimitExceeded';
-  if (failed <= backoffLimit && reason !== 'PodFailurePolicy') return world.update({ ...job, status: { ...job.status, failed } });
+  if (failed <= backoffLimit && reason !== 'PodFailurePolicy')
+    return world.update({ ...job, status: { ...job.status, failed } });
 
-  const why = reason === 'PodFailurePolicy' ? 'its podFailurePolicy says so' : `its backoffLimit is ${backoffLimit}`;
+  const why =
+    reason === 'PodFailurePolicy' ? 'its podFailurePolicy says so' : `its backoffLimit is ${backoffLimit}`;
   const object = refTo(job);
   const message = `${displayName(object)} fails for good: it loses ${counted(disrupted, 'pod')}, and ${why}`;
   world.warn({ kind: 'job-fails', object, message });
-  const conditions: JobCondition[] = [...(job.status?.conditions ?? []), { type: 'Failed', status: 'True', reason }];
+  const conditions: JobCondition[] = [
+    ...(job.status?.conditions ?? []),
+    { type: 'Failed', status: 'True', reason },
+  ];
   return world.update({ ...job, status: { ...job.status, failed, conditions } });
 }
 
@@ -90,6 +104,10 @@ function* freeIndexes(job: Job, { cluster }: World): Generator<number, void> {
 
 function withIndex(pod: Pod, { metadata: { name } }: Job, index: string): Pod {
   const mark = { [COMPLETION_INDEX]: index };
-  const metadata = { ...pod.metadata, generateName: `${name}-${index}-`, labels: { ...pod.metadata.labels, ...mark } };
+  const metadata = {
+    ...pod.metadata,
+    generateName: `${name}-${index}-`,
+    labels: { ...pod.metadata.labels, ...mark },
+  };
   return annotated({ ...pod, metadata, spec: { ...pod.spec, hostname: `${name}-${index}` } }, mark);
 }

@@ -11,7 +11,9 @@ export const cordonTaints: Controller<'Node'> = {
   kind: 'Node',
   watches: {
     Node: ({ before, after }) =>
-      before && after && Boolean(before.spec.unschedulable) !== Boolean(after.spec.unschedulable) ? [after] : undefined,
+      before && after && Boolean(before.spec.unschedulable) !== Boolean(after.spec.unschedulable)
+        ? [after]
+        : undefined,
   },
   reconcile(node, world) {
     const others = node.spec.taints?.filter(({ key }) => key !== CORDON_TAINT.key) ?? [];

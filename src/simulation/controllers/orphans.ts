@@ -11,7 +11,8 @@ type Adoptable = 'Pod' | 'ReplicaSet' | 'ControllerRevision';
 function orphansByNamespace<K extends Adoptable>(kind: K): Grouping<K> {
   return {
     kind,
-    keys: (object) => (controllerOf(object) || object.metadata.deletionTimestamp ? [] : [object.metadata.namespace ?? '']),
+    keys: (object) =>
+      controllerOf(object) || object.metadata.deletionTimestamp ? [] : [object.metadata.namespace ?? ''],
   };
 }
 
@@ -22,11 +23,20 @@ const ORPHANS: { readonly [K in Adoptable]: Grouping<K> } = {
 };
 
 /** In the namespace of `neighbour`, by name. */
-export function orphansBeside<K extends Adoptable>(neighbour: KubeObject, kind: K, cluster: Cluster): Kinds[K][] {
+export function orphansBeside<K extends Adoptable>(
+  neighbour: KubeObject,
+  kind: K,
+  cluster: Cluster,
+): Kinds[K][] {
   return [...cluster.lookup(ORPHANS[kind], neighbour.metadata.namespace ?? '')].sort(byName);
 }
 
-export function adoptOrphans(kind: Adoptable, owner: KubeObject, selector: LabelSelector | undefined, world: World): void {
+export function adoptOrphans(
+  kind: Adoptable,
+  owner: KubeObject,
+  selector: LabelSelector | undefined,
+  world: World,
+): void {
   for (const orphan of orphansBeside(owner, kind, world.cluster)) {
     if (matchesSelector(selector, orphan.metadata.labels)) world.update(adoptedBy(owner, orphan));
   }

@@ -20,7 +20,10 @@ const ownerOf = ownerOfPod('ReplicaSet');
 
 export const replicaSets: Controller<'ReplicaSet'> = {
   kind: 'ReplicaSet',
-  watches: { ReplicaSet: whenSpecChanges, Pod: (change, world) => ownerOf(change, world) ?? adopters(change, world) },
+  watches: {
+    ReplicaSet: whenSpecChanges,
+    Pod: (change, world) => ownerOf(change, world) ?? adopters(change, world),
+  },
   reconcile,
 };
 
@@ -56,12 +59,29 @@ function reconcile(set: Replicator, world: World): void {
   // A kubelet fails a pod only after the API server has taken it.
   const failure = denial?.kind === 'kubelet' ? undefined : denial;
   const conditions = failure && [
-    { type: 'ReplicaFailure', status: 'True', reason: 'FailedCreate', message: `pods "${set.metadata.name}-" is forbidden: ${failure.summary}` },
+    {
+      type: 'ReplicaFailure',
+      status: 'True',
+      reason: 'FailedCreate',
+      message: `pods "${set.metadata.name}-" is forbidden: ${failure.summary}`,
+    },
   ];
   const { pods, ready } = active;
-  updateStatus(set, { replicas: pods, fullyLabeledReplicas: pods, readyReplicas: ready, availableReplicas: ready, conditions }, world);
+  updateStatus(
+    set,
+    {
+      replicas: pods,
+      fullyLabeledReplicas: pods,
+      readyReplicas: ready,
+      availableReplicas: ready,
+      conditions,
+    },
+    world,
+  );
 }
 
 function selectorOf(set: Replicator): LabelSelector | undefined {
-  return set.kind === 'ReplicaSet' ? set.spec.selector : set.spec.selector && { matchLabels: set.spec.selector };
+  return set.kind === 'ReplicaSet'
+    ? set.spec.selector
+    : set.spec.selector && { matchLabels: set.spec.selector };
 }

@@ -1,7 +1,12 @@
 /** The ControllerRevisions in which a StatefulSet or a DaemonSet keeps its templates. */
 import { withDefaults } from '../../api/defaults.js';
 import { isFields } from '../../api/field-patterns.js';
-import type { ControllerRevision, DaemonSet, PodTemplateSpec, StatefulSet } from '../../api/generated/types.js';
+import type {
+  ControllerRevision,
+  DaemonSet,
+  PodTemplateSpec,
+  StatefulSet,
+} from '../../api/generated/types.js';
 import { canonicalJson } from '../../api/model/json.js';
 import { semanticallyEqual } from '../../api/model.js';
 import type { Cluster } from '../../cluster/cluster.js';
@@ -24,8 +29,12 @@ export interface Revision {
 /** The revision of the owner's present template. It is created, or made the newest again, if need be. */
 export function latestRevision(owner: Versioned, world: World): Revision {
   adoptOrphans('ControllerRevision', owner, owner.spec.selector, world);
-  const history = dependentsOfKind('ControllerRevision', owner, world.cluster).sort((a, b) => b.revision - a.revision);
-  const known = history.find((each) => semanticallyEqual('PodTemplateSpec', templateIn(each, owner), owner.spec.template));
+  const history = dependentsOfKind('ControllerRevision', owner, world.cluster).sort(
+    (a, b) => b.revision - a.revision,
+  );
+  const known = history.find((each) =>
+    semanticallyEqual('PodTemplateSpec', templateIn(each, owner), owner.spec.template),
+  );
   const stored = known ?? world.identified(newRevision(owner));
   if (stored !== history[0]) world.update({ ...stored, revision: (history[0]?.revision ?? 0) + 1 });
   return asRevision(labelOf(stored, owner), owner.spec.template);
@@ -38,7 +47,10 @@ export function revisionNamed(name: string, set: StatefulSet, cluster: Cluster):
 }
 
 /** For the owner's present template, and not yet stored. */
-export function newRevision(owner: Versioned, hash = digest(canonicalJson(owner.spec.template))): ControllerRevision {
+export function newRevision(
+  owner: Versioned,
+  hash = digest(canonicalJson(owner.spec.template)),
+): ControllerRevision {
   const { name, namespace } = owner.metadata;
   const { template } = owner.spec;
   const hashLabel = owner.kind === 'DaemonSet' ? REVISION_HASH : 'controller.kubernetes.io/hash';

@@ -18,12 +18,16 @@ export function ordinalOf(set: StatefulSet, { metadata: { name } }: Pod): number
 /** Gives a replica its name, its place in the network and its claims. */
 export function withIdentity(pod: Pod, set: StatefulSet, ordinal: number): Pod {
   const name = podNameOf(set, ordinal);
-  const identity = { 'statefulset.kubernetes.io/pod-name': name, 'apps.kubernetes.io/pod-index': `${ordinal}` };
+  const identity = {
+    'statefulset.kubernetes.io/pod-name': name,
+    'apps.kubernetes.io/pod-index': `${ordinal}`,
+  };
   const claimed = (set.spec.volumeClaimTemplates ?? []).map((template) => ({
     name: template.metadata.name,
     persistentVolumeClaim: { claimName: claimNameOf(template, set, ordinal) },
   }));
-  const others = pod.spec.volumes?.filter((volume) => !claimed.some((each) => each.name === volume.name)) ?? [];
+  const others =
+    pod.spec.volumes?.filter((volume) => !claimed.some((each) => each.name === volume.name)) ?? [];
   const volumes = claimed.length > 0 ? [...claimed, ...others] : pod.spec.volumes;
   return {
     ...pod,
@@ -42,7 +46,10 @@ export function createClaims(set: StatefulSet, ordinal: number, world: World): D
     const claim: PersistentVolumeClaim = {
       apiVersion: 'v1',
       kind: 'PersistentVolumeClaim',
-      metadata: withEntries<KubeObject['metadata']>({ name, namespace, labels }, { annotations: template.metadata.annotations }),
+      metadata: withEntries<KubeObject['metadata']>(
+        { name, namespace, labels },
+        { annotations: template.metadata.annotations },
+      ),
       spec: template.spec,
       status: { phase: 'Pending' },
     };
@@ -57,7 +64,11 @@ export function retainClaims(set: StatefulSet, ordinal: number, world: World, sc
   const goesWithPod = set.spec.persistentVolumeClaimRetentionPolicy?.whenScaled === 'Delete';
   const owner = (goesWithPod && scaledAway) || lifelongOwner(set);
   for (const template of set.spec.volumeClaimTemplates ?? []) {
-    const claim = world.cluster.get('PersistentVolumeClaim', set.metadata.namespace, claimNameOf(template, set, ordinal));
+    const claim = world.cluster.get(
+      'PersistentVolumeClaim',
+      set.metadata.namespace,
+      claimNameOf(template, set, ordinal),
+    );
     const tied = claim && tiedTo(owner, claim, set);
     if (tied && tied !== claim) world.update(tied);
   }
@@ -71,10 +82,17 @@ function lifelongOwner(set: StatefulSet): StatefulSet | undefined {
   return set.spec.persistentVolumeClaimRetentionPolicy?.whenDeleted === 'Delete' ? set : undefined;
 }
 
-function tiedTo(owner: KubeObject | undefined, claim: PersistentVolumeClaim, set: StatefulSet): PersistentVolumeClaim {
+function tiedTo(
+  owner: KubeObject | undefined,
+  claim: PersistentVolumeClaim,
+  set: StatefulSet,
+): PersistentVolumeClaim {
   const { ownerReferences = [] } = claim.metadata;
   const present = ownerReferences.find(({ kind, uid }) => kind === 'Pod' || uid === set.metadata.uid);
   if (present?.uid === owner?.metadata.uid) return claim;
-  const references = [...ownerReferences.filter((each) => each !== present), ...(owner ? [controlledBy(owner)] : [])];
+  const references = [
+    ...ownerReferences.filter((each) => each !== present),
+    ...(owner ? [controlledBy(owner)] : []),
+  ];
   return { ...claim, metadata: { ...claim.metadata, ownerReferences: references } };
 }

@@ -54,7 +54,10 @@ class Ordinals {
     const pod = this.#podAt(ordinal);
     return this.#isWanted(ordinal) && (!pod || isFinished(pod));
   });
-  readonly #unhealthy = new Shortlist(lowest, (ordinal) => this.#isWanted(ordinal) && !isHealthy(this.#podAt(ordinal)));
+  readonly #unhealthy = new Shortlist(
+    lowest,
+    (ordinal) => this.#isWanted(ordinal) && !isHealthy(this.#podAt(ordinal)),
+  );
   /** In order, the next surplus pod waits until the last is gone. In parallel it doesn't. */
   readonly #surplus = new Shortlist(highest, (ordinal) => {
     const pod = this.#surplusAt(ordinal);
@@ -89,7 +92,9 @@ class Ordinals {
       this.#offer(ordinal);
     }
     for (const pod of podsOwnedBy(set, world.cluster)) this.#offer(ordinalOf(set, pod));
-    world.observer(Rosters).listen(set, 'ordinals', ({ before, after }) => this.#offer(ordinalOf(set, (after ?? before)!)));
+    world
+      .observer(Rosters)
+      .listen(set, 'ordinals', ({ before, after }) => this.#offer(ordinalOf(set, (after ?? before)!)));
     if (updateStrategy?.type === 'OnDelete') return;
     const kept = Math.min(this.#partition, this.#end) - this.#start;
     world.observer(Chronicle).aim(set, { revision: this.#latest.label, pace: 1, kept });
@@ -151,14 +156,21 @@ class Ordinals {
   #adoptPods(): void {
     const set = this.#set;
     for (const pod of orphansBeside(set, 'Pod', this.#world.cluster)) {
-      const isMember = ordinalOf(set, pod) !== undefined && matchesSelector(set.spec.selector, pod.metadata.labels);
+      const isMember =
+        ordinalOf(set, pod) !== undefined && matchesSelector(set.spec.selector, pod.metadata.labels);
       if (isMember) this.#world.update(adoptedBy(set, pod));
     }
   }
 
   #offer(ordinal: number | undefined): void {
     if (ordinal === undefined) return;
-    for (const list of [this.#vacant, this.#unhealthy, this.#surplus, this.#unhealthySurplus, this.#notUpdated]) {
+    for (const list of [
+      this.#vacant,
+      this.#unhealthy,
+      this.#surplus,
+      this.#unhealthySurplus,
+      this.#notUpdated,
+    ]) {
       list.offer(ordinal);
     }
   }

@@ -8,7 +8,10 @@ import type { World } from '../world.js';
 type WithStatus = KubeObject & { readonly status?: object };
 
 /** The watch of a controller that needn't hear of its own status updates. */
-export function whenSpecChanges<T extends { readonly spec: unknown }>({ before, after }: Change<T>): T[] | undefined {
+export function whenSpecChanges<T extends { readonly spec: unknown }>({
+  before,
+  after,
+}: Change<T>): T[] | undefined {
   return after && after.spec !== before?.spec ? [after] : undefined;
 }
 
@@ -18,6 +21,9 @@ export function updateStatus<T extends WithStatus>(
   fields: Partial<NonNullable<T['status']>>,
   world: World,
 ): void {
-  const status = withEntries(object.status ?? {}, { ...fields, observedGeneration: object.metadata.generation });
+  const status = withEntries(object.status ?? {}, {
+    ...fields,
+    observedGeneration: object.metadata.generation,
+  });
   if (!isDeepStrictEqual(status, object.status)) world.update({ ...object, status });
 }

@@ -1,0 +1,128 @@
+/** What is wrong with a workload's pods once the world is at rest: pending, refused, or placed and not ready. */
+import type { Pod } from '../../api/generated/types.js';
+import { byName, type KubeObject } from '../../api/objects.js';
+import { isFinished, isPending, isReady, isTerminating } from '../../api/pods.js';
+import { counted } from '../../api/words.js';
+import { ensure } from '../../cluster/multimap.js';
+import { causesOf, plainVoice } from '../../scheduler/causes.js';
+import { admit } from '../admission/index.js';
+import { type Denial, isDenial } from '../admission/step.js';
+import { Denials } from '../denials.js';
+import { type Obstacle, obstaclesOf } from '../obstacles.js';
+import type { Problem } from '../plan.js';
+import { podFrom } from '../replicas.js';
+import { Rosters } from '../rosters.js';
+import { desiredPods, isActive, isWorkload, namesOf, type PodOwner, podOwnersOf } from '../workloads.js';
+import type { World } from '../world.js';
+import { stuckTerminating } from './drain-problems.js';
+import { Refusals } from './refusals.js';
+
+/** A gated pod, or another scheduler's, waits on purpose. */
+export function waitsOnPurpose(pod: Pod, { scheduler }: World): boolean {
+  return isPending(pod) && (Boolean(pod.spec.schedulingGates?.length) || !scheduler.profileOf(pod));
+}
+
+export function problemsOf(subject: KubeObject, pods: readonly Pod[], world: World): Problem[] {
+  const troubled = pods
+    .filter((pod) => isActive(pod) && !isReady(pod) && !waitsOnPurpose(pod, world))
+    .sort(byName);
+  const owners = isWorkload(subject) ? podOwnersOf(subject, world.cluster).sort(byName) : [];
+  const isShort = isWorkload(subject) && pods.filter(isActive).length < desiredPods(subject, world.cluster);
+  const stuck = isShort ? pods.filter((pod) => isTerminating(pod) && !isFinished(pod)) : [];
+  return [
+    ...[subject, ...owners.filter((owner) => owner !== subject)].flatMap(
+      (each) => refusedFor(each, world) ?? [],
+    ),
+    ...refusedClaims(troubled, world),
+    ...pendingProblems(troubled.filter(isPending), world),
+    ...unreadyProblems(
+      troubled.filter((pod) => !isPending(pod)),
+      world,
+    ),
+    ...(stuck.length > 0 ? [stuckTerminating(namesOf(stuck))] : []),
+  ];
+}
+
+export function refused(refusedKind: string, missing: number, denial: Denial): Problem {
+  const what =
+    refusedKind === 'Pod' && missing > 1
+      ? `${missing} pods are`
+      : `a ${refusedKind === 'Pod' ? 'pod' : refusedKind} is`;
+  return { kind: 'refused', refusedKind, missing, denial, message: `${what} refused: ${denial.message}` };
+}
+
+/** Why the owner's next pod would be refused now, if it would. */
+export function denialOfNextPod(owner: PodOwner, world: World): Denial | undefined {
+  const pod = owner.spec.template && admit(podFrom(owner.spec.template, owner), world.cluster);
+  return pod && (isDenial(pod) ? pod : world.noRoomFor(pod));
+}
+
+function refusedFor(owner: KubeObject, world: World): Problem | undefined {
+  if (!isWorkload(owner) || owner.kind === 'CronJob') return undefined;
+  const denied = world.observer(Denials).of(owner);
+  if (owner.kind === 'Deployment') {
+    return denied && refused(denied.refusedKind, desiredPods(owner, world.cluster), denied.denial);
+  }
+  const missing = desiredPods(owner, world.cluster) - presentPods(owner, world);
+  const failure =
+    owner.kind === 'ReplicaSet'
+      ? owner.status?.conditions?.find(({ type }) => type === 'ReplicaFailure')
+      : undefined;
+  if (missing <= 0 || !(denied ?? failure)) return undefined;
+  if (denied && denied.refusedKind !== 'Pod') return refused(denied.refusedKind, missing, denied.denial);
+  const summary = failure?.message ?? '';
+  // The amounts are those of the final state, which a repair must fit.
+  const denial = denialOfNextPod(owner, world) ??
+    denied?.denial ?? { kind: 'forbidden', message: summary, summary };
+  return refused('Pod', missing, denial);
+}
+
+/** A surging DaemonSet misses its new pods, although it has a pod on every node. */
+function presentPods(owner: PodOwner, world: World): number {
+  if (owner.kind === 'DaemonSet') return owner.status?.updatedNumberScheduled ?? 0;
+  return world.observer(Rosters).of(owner).active.pods;
+}
+
+/** The claims that controllers make for a pod can be refused too. */
+function refusedClaims(pods: readonly Pod[], world: World): Problem[] {
+  const denied = pods.flatMap((pod) => world.observer(Denials).of(pod) ?? []);
+  return denied[0] ? [refused(denied[0].refusedKind, denied.length, denied[0].denial)] : [];
+}
+
+function pendingProblems(pods: readonly Pod[], world: World): Problem[] {
+  const { cluster, scheduler } = world;
+  const refusals = world.observer(Refusals);
+  const groups = new Map<string, Pod[]>();
+  for (const pod of pods)
+    ensure(groups, refusals.of(pod).summary.replaceAll(pod.metadata.name, ''), () => []).push(pod);
+  return [...groups.values()].map((group) => {
+    const first = group[0]!;
+    const refusal = refusals.of(first);
+    const causes = causesOf(scheduler.explain(first), cluster, plainVoice(first.metadata.namespace));
+    const why = refusal.summary || causes[0]?.messages[0];
+    const message = `${counted(group.length, 'pod stays', 'pods stay')} pending${why ? `: ${why}` : ''}`;
+    return { kind: 'pending', pods: namesOf(group), ...refusal, causes, message };
+  });
+}
+
+function unreadyProblems(pods: readonly Pod[], { cluster }: World): Problem[] {
+  const groups = new Map<string, { readonly obstacles: readonly Obstacle[]; readonly pods: Pod[] }>();
+  for (const pod of pods) {
+    const found = obstaclesOf(pod, cluster);
+    const obstacles = found.length > 0 ? found : [unreadyInInput(pod)];
+    ensure(groups, obstacles.map(({ kind }) => kind).join(), () => ({ obstacles, pods: [] })).pods.push(pod);
+  }
+  return [...groups.values()].map(({ obstacles, pods }) => {
+    const why = obstacles.map(({ message }) => message).join('; ');
+    const message = `${counted(pods.length, 'pod has a node but is', 'pods have a node but are')} not ready: ${why}`;
+    return { kind: 'not-ready', pods: namesOf(pods), obstacles, message };
+  });
+}
+
+function unreadyInInput({ status }: Pod): Obstacle {
+  const reason = status?.containerStatuses?.find(({ state }) => state?.waiting)?.state?.waiting?.reason;
+  return {
+    kind: 'unready-in-input',
+    message: `unready already before the change${reason ? ` (${reason})` : ''}`,
+  };
+}

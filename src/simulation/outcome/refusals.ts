@@ -1,0 +1,49 @@
+/** The scheduler's last word on the pods that are still pending. Like pods share one. */
+import type { Pod, PodCondition } from '../../api/generated/types.js';
+import { podCondition } from '../../api/pods.js';
+import { ensure } from '../../cluster/multimap.js';
+import type { Refusal } from '../../scheduler/refusal.js';
+import { likenessOf } from '../pending.js';
+import type { Observer, World } from '../world.js';
+
+const REASONS = {
+  unschedulable: 'Unschedulable',
+  undecided: 'Unschedulable',
+  error: 'SchedulerError',
+  held: 'SchedulingGated',
+};
+
+/** Ask only once the world is at rest for good. */
+export class Refusals implements Observer {
+  readonly follows = {};
+  readonly #world: World;
+  readonly #known = new Map<string, Refusal>();
+
+  constructor(world: World) {
+    this.#world = world;
+  }
+
+  of(pod: Pod): Refusal {
+    const { cluster, scheduler } = this.#world;
+    return ensure(this.#known, likenessOf(pod, cluster), () => scheduler.refusal(pod));
+  }
+
+  /** Sets the pod's PodScheduled condition. Another scheduler's pod keeps its own. */
+  record(pod: Pod): void {
+    const { cluster, scheduler } = this.#world;
+    if (!scheduler.profileOf(pod)) return;
+    const { outcome, summary } = this.of(pod);
+    if (summary === (podCondition(pod, 'PodScheduled')?.message ?? '')) return;
+    const condition: PodCondition = {
+      type: 'PodScheduled',
+      status: 'False',
+      reason: REASONS[outcome],
+      message: summary,
+    };
+    const recorded: Pod = {
+      ...pod,
+      status: { phase: 'Pending', ...pod.status, conditions: summary ? [condition] : [] },
+    };
+    cluster.put(recorded);
+  }
+}

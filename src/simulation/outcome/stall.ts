@@ -1,0 +1,58 @@
+/** Says at which step an update stalls, and whether it waits on the very pods that it is to replace. */
+import type { Pod } from '../../api/generated/types.js';
+import { isReady } from '../../api/pods.js';
+import { counted } from '../../api/words.js';
+import type { Problem } from '../plan.js';
+import type { Timeline } from '../timeline.js';
+import { desiredPods, isActive, namesOf, podOwnersOf, revisionOf, type Workload } from '../workloads.js';
+import { World } from '../world.js';
+import { denialOfNextPod } from './problems.js';
+
+export function stallOf(workload: Workload, pods: readonly Pod[], timeline: Timeline, world: World): Problem {
+  const active = pods.filter(isActive);
+  const fresh = active.filter((pod) => revisionOf(pod) === timeline.revision);
+  const old = active.filter((pod) => revisionOf(pod) !== timeline.revision);
+  const [newReady, oldReady] = [fresh.filter(isReady).length, old.filter(isReady).length];
+  const step = timeline.steps.length;
+  const steps = step + timeline.stepsLeft;
+  const isOrdered = workload.kind === 'StatefulSet' && newReady === fresh.length;
+  const [stuckOldPod] = isOrdered ? namesOf(old.filter((pod) => !isReady(pod))) : [];
+  const waitsOnOldPods =
+    !stuckOldPod && old.length > 0 && wouldGoOnWithout(old, fresh, workload, timeline, world);
+
+  const progress = `${newReady} of ${counted(desiredPods(workload, world.cluster), 'new pod')} ready`;
+  const serving = oldReady > 0 ? `${counted(oldReady, 'old pod')} still serving` : 'no old pod serving';
+  const wait = stuckOldPod
+    ? `; it waits for ${stuckOldPod}, which has the old template and is replaced only once it is ready or deleted`
+    : waitsOnOldPods
+      ? '; it waits for what the pods that it replaces hold'
+      : '';
+  const message = `update stalls at step ${step} of ${steps}: ${progress}, ${serving}${wait}`;
+  return { kind: 'stalled', step, steps, newReady, oldReady, waitsOnOldPods, stuckOldPod, message };
+}
+
+function wouldGoOnWithout(
+  old: readonly Pod[],
+  fresh: readonly Pod[],
+  workload: Workload,
+  { revision }: Timeline,
+  { cluster, options: { config } }: World,
+): boolean {
+  const owners = podOwnersOf(workload, cluster);
+  const stuck = fresh.filter((pod) => !isReady(pod));
+  return cluster.whatIf(() => {
+    // With its controllers gone, nothing replaces the old pods.
+    for (const owner of owners) cluster.remove(owner);
+    const world = new World(cluster, { config });
+    const next =
+      workload.kind === 'Deployment' ? owners.find((owner) => revisionOf(owner) === revision) : owners[0];
+    const wasDenied = next !== undefined && denialOfNextPod(next, world) !== undefined;
+    for (const pod of old) world.remove(pod);
+    if (stuck.length === 0) return wasDenied && !denialOfNextPod(next, world);
+    world.runUntilAtRest();
+    return stuck.some(({ metadata }) => {
+      const pod = cluster.get('Pod', metadata.namespace, metadata.name);
+      return pod !== undefined && isReady(pod);
+    });
+  });
+}

@@ -1,0 +1,57 @@
+/** Brings a cluster as it was read to the state in which a change would find it. */
+import type { Pod } from '../api/generated/types.js';
+import { byName, compareText, isKind, type KubeObject } from '../api/objects.js';
+import { isPending } from '../api/pods.js';
+import type { Cluster } from '../cluster/cluster.js';
+import { completeHandWritten, inferMissingOwners } from './hand-written.js';
+import type { Warning } from './plan.js';
+import { Scheduling } from './scheduling.js';
+import { desiredPods, isWorkload, podOwnersOf, type Workload } from './workloads.js';
+import { World, type WorldOptions } from './world.js';
+
+/**
+ * Rolls out the workloads that have no pods, and finishes what was under way when a dump was made.
+ * A cluster that is at rest stays as it is. Call it once, before any number of simulations.
+ */
+export function bringToRest(cluster: Cluster, options: WorldOptions = {}): Warning[] {
+  const written = completeHandWritten(cluster);
+  const warnings = inferMissingOwners(cluster);
+  const world = new World(cluster, options);
+  const unfinished = cluster
+    .all()
+    .filter((object) => written.has(object.metadata.uid) || hasWorkLeft(object, cluster))
+    .sort((a, b) => compareText(a.kind, b.kind) || byName(a, b));
+  for (const object of unfinished) {
+    if (isKind(object, 'ResourceQuota')) world.update(object);
+    else world.revisit(object);
+  }
+  world.observer(Scheduling).retryAll();
+  world.runUntilAtRest();
+  return [...warnings, ...world.warnings];
+}
+
+function hasWorkLeft(object: KubeObject, cluster: Cluster): boolean {
+  if (isKind(object, 'Pod')) return isPending(object) || isStarting(object);
+  if (isKind(object, 'PersistentVolumeClaim')) return object.status?.phase !== 'Bound';
+  if (isKind(object, 'ResourceQuota')) return object.status?.used === undefined;
+  if (isKind(object, 'PodDisruptionBudget')) return object.status === undefined;
+  if (!isWorkload(object) || object.kind === 'CronJob' || object.metadata.deletionTimestamp) return false;
+  const isUnseen =
+    object.kind !== 'Job' && (object.status?.observedGeneration ?? 0) < (object.metadata.generation ?? 1);
+  return isUnseen || lacksAllPods(object, cluster);
+}
+
+function isStarting({ status }: Pod): boolean {
+  return status?.phase === 'Pending';
+}
+
+/** A status that shows no pods either means that the real cluster refused them, perhaps for a reason unknown here. */
+function lacksAllPods(workload: Workload, cluster: Cluster): boolean {
+  if (workload.kind === 'Deployment') return podOwnersOf(workload, cluster).length === 0;
+  if (desiredPods(workload, cluster) === 0) return false;
+  for (const dependent of cluster.ownedBy(workload)) if (dependent.kind === 'Pod') return false;
+  const { status = {} } = workload;
+  return Object.entries(status).some(
+    ([field, count]) => /^(replicas|active|currentNumberScheduled)$/.test(field) && count !== 0,
+  );
+}

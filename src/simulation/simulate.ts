@@ -1,0 +1,77 @@
+/** Predicts what a change does to a cluster. */
+import type { Cluster } from '../cluster/cluster.js';
+import { ensure } from '../cluster/multimap.js';
+import { luckWarnings, Risks } from './luck.js';
+import { Refusals } from './outcome/refusals.js';
+import { unmodelled } from './outcome/unmodelled.js';
+import { pendingPods } from './pending.js';
+import type { Plan, ProposedChange, Warning } from './plan.js';
+import { play, type Run } from './play.js';
+import { nextUpdateWarnings } from './next-update.js';
+import type { WorldOptions } from './world.js';
+
+export interface SimulateOptions extends Omit<WorldOptions, 'luck'> {
+  /**
+   * For callers that simulate many times. The verdict and the problems are the same, but luck, the next update
+   * and what isn't modelled get no warnings, and pending pods get no PodScheduled condition.
+   */
+  readonly quick?: boolean;
+}
+
+/**
+ * Leaves the cluster in the predicted final state: wrap the call in `cluster.whatIf` to keep the present one.
+ * The cluster must have been through `bringToRest`.
+ */
+export function simulate(cluster: Cluster, change: ProposedChange, options: SimulateOptions = {}): Plan {
+  if (options.quick) return play(cluster, change, options).plan;
+  const { run, luck } = playWithLuck(cluster, change, options);
+  const { plan, world, applied } = run;
+  const restart = (change: ProposedChange): Plan =>
+    cluster.whatIf(() => {
+      const { run, luck } = playWithLuck(cluster, change, { config: options.config });
+      return { ...run.plan, warnings: luck };
+    });
+  const warnings = [
+    ...plan.warnings,
+    ...luck,
+    ...nextUpdateWarnings(plan, world, restart),
+    ...unmodelled(applied, plan.workloads, cluster),
+  ];
+  for (const pod of pendingPods(cluster)) world.observer(Refusals).record(pod);
+  return { ...plan, warnings: distinct(warnings) };
+}
+
+/** If the run met a risk, goes back to try the other ways, and then restores its final state. */
+function playWithLuck(
+  cluster: Cluster,
+  change: ProposedChange,
+  options: WorldOptions,
+): { run: Run; luck: Warning[] } {
+  const risks = new Risks();
+  const start = cluster.mark();
+  try {
+    const run = play(cluster, change, { ...options, luck: risks });
+    const trials = risks.trials(run.plan, cluster);
+    if (trials.length === 0) return { run, luck: [] };
+
+    const changes = cluster.changesSince(start);
+    cluster.rollback(start);
+    const outcomes = trials.map((trial) => ({
+      ...trial,
+      plan: cluster.whatIf(() => play(cluster, change, { config: options.config, luck: trial.luck }).plan),
+    }));
+    for (const { before, after } of changes) {
+      if (after) cluster.put(after);
+      else cluster.remove(before!);
+    }
+    return { run, luck: luckWarnings(run.plan, outcomes) };
+  } finally {
+    cluster.keep(start);
+  }
+}
+
+function distinct(warnings: readonly Warning[]): Warning[] {
+  const byMessage = new Map<string, Warning>();
+  for (const warning of warnings) ensure(byMessage, warning.message, () => warning);
+  return [...byMessage.values()];
+}

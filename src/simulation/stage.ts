@@ -1,0 +1,67 @@
+/** The pod that a manifest or a workload would create, for judging it alone. */
+import type { Pod } from '../api/generated/types.js';
+import { isKind, type KubeObject } from '../api/objects.js';
+import type { Cluster } from '../cluster/cluster.js';
+import { admit } from './admission/index.js';
+import { type Denial, isDenial } from './admission/step.js';
+import { jobOf } from './controllers/cron-job.js';
+import { withDaemonTolerations } from './controllers/daemon-pods.js';
+import { hasTemplateOf, newSetFor, setsOf } from './controllers/deployment-sets.js';
+import { withSelector } from './controllers/job.js';
+import { createClaims, podNameOf, withIdentity } from './controllers/stateful-pods.js';
+import { NEW_POD_STATUS, podFrom } from './replicas.js';
+import { isWorkload, type PodOwner, type Workload } from './workloads.js';
+import { World } from './world.js';
+
+/**
+ * For a Pod or a workload with its defaults, as `applied` gives it; undefined for any other object.
+ * The pod has passed admission but for quota. It is left in the cluster, pending, with its owner and the claims
+ * that controllers make for it, so wrap the call and the judging in `cluster.whatIf`.
+ */
+export function stagePod(object: KubeObject, cluster: Cluster): Pod | Denial | undefined {
+  if (!isWorkload(object) && !isKind(object, 'Pod')) return undefined;
+  const world = new World(cluster);
+  const written = object.kind === 'Pod' ? { ...object, status: NEW_POD_STATUS } : nextPodOf(object, world);
+  const admitted = written && admit(written, cluster);
+  if (!admitted || isDenial(admitted)) return admitted;
+
+  // Its owner must not hear of it, or that would go on to create the other replicas.
+  const { ownerReferences, ...metadata } = admitted.metadata;
+  const pod = world.identified({ ...admitted, metadata });
+  cluster.remove(pod);
+  world.update(pod);
+  world.runControllers();
+  const staged = cluster.get('Pod', metadata.namespace, pod.metadata.name) ?? pod;
+  const owned = ownerReferences ? { ...staged, metadata: { ...staged.metadata, ownerReferences } } : staged;
+  cluster.put(owned);
+  return owned;
+}
+
+function nextPodOf(workload: Workload, world: World): Pod | undefined {
+  const { cluster } = world;
+  const owner = podOwnerFor(world.identified(workload), world);
+  const { template } = owner.spec;
+  if (!template) return undefined;
+  cluster.put(owner);
+  const pod = podFrom(owner.kind === 'DaemonSet' ? withDaemonTolerations(template) : template, owner);
+  if (owner.kind !== 'StatefulSet') return pod;
+  let ordinal = owner.spec.ordinals?.start ?? 0;
+  while (cluster.get('Pod', owner.metadata.namespace, podNameOf(owner, ordinal))?.spec.nodeName) ordinal++;
+  createClaims(owner, ordinal, world);
+  return withIdentity(pod, owner, ordinal);
+}
+
+function podOwnerFor(workload: Workload, world: World): PodOwner {
+  switch (workload.kind) {
+    case 'Deployment': {
+      const current = setsOf(workload, world.cluster).find((set) => hasTemplateOf(workload, set));
+      return current ?? world.identified(newSetFor(workload, world.cluster));
+    }
+    case 'CronJob':
+      return withSelector(world.identified(jobOf(workload)));
+    case 'Job':
+      return workload.spec.selector ? workload : withSelector(workload);
+    default:
+      return workload;
+  }
+}

@@ -1,0 +1,74 @@
+/** Finds what `--delete`, `--drain` and `--lose` name, and removes it. */
+import { BerthError } from '../api/error.js';
+import { KINDS } from '../api/generated/kinds.js';
+import { builtInType } from '../api/kind-names.js';
+import { byName, compareText, entry, groupOf, isKind, type KubeObject, kindOf } from '../api/objects.js';
+import type { Cluster } from '../cluster/cluster.js';
+import { pluralOf } from './admission/quota-usage.js';
+import type { World } from './world.js';
+
+export function objectNamed(target: string, namespace: string, cluster: Cluster): KubeObject {
+  const [, word, name] = /^([^/]+)\/([^/]+)$/.exec(target) ?? [];
+  if (!word || !name)
+    throw new BerthError('usage', `can't delete ${target}: name it as KIND/NAME, such as deployment/web`);
+  const type = builtInType(word);
+  const isGlobal = type !== undefined && !KINDS[kindOf(type)!].namespaced;
+  const found = type
+    ? cluster.find({ ...type, namespace: isGlobal ? undefined : namespace, name })
+    : cluster
+        .all()
+        .filter(({ metadata }) => metadata.name === name && (metadata.namespace ?? namespace) === namespace)
+        .sort((a, b) => compareText(a.apiVersion, b.apiVersion))
+        .find((object) => isCalled(object, word.toLowerCase()));
+  if (found) return found;
+  throw new BerthError(
+    'usage',
+    `can't delete ${target}: there is none in ${isGlobal ? 'the cluster' : `namespace ${namespace}`}`,
+  );
+}
+
+function isCalled(object: KubeObject, word: string): boolean {
+  const names = [object.kind.toLowerCase(), pluralOf(object)];
+  return names.some((name) => word === name || word === `${name}.${groupOf(object.apiVersion)}`);
+}
+
+export function checkNode(name: string, verb: 'drain' | 'lose', cluster: Cluster): string {
+  if (cluster.get('Node', undefined, name)) return name;
+  throw new BerthError('usage', `can't ${verb} ${name}: the cluster has no such node`);
+}
+
+/** For a node's name, or `LABEL=VALUE`. */
+export function nodesNamed(target: string, cluster: Cluster): string[] {
+  const [, label, value] = /^([^=]+)==?(.*)$/.exec(target) ?? [];
+  if (!label) return [checkNode(target, 'lose', cluster)];
+  const nodes = cluster.list('Node').filter(({ metadata }) => entry(metadata.labels, label) === value);
+  if (nodes.length === 0) throw new BerthError('usage', `can't lose ${target}: no node has that label`);
+  return nodes.sort(byName).map(({ metadata }) => metadata.name);
+}
+
+/** With all that it owns or holds. */
+export function deleteObject(object: KubeObject, world: World): void {
+  const { cluster } = world;
+  if (isKind(object, 'Node')) return removeNodes([object.metadata.name], world);
+  const contents = isKind(object, 'Namespace') ? cluster.inNamespace(object.metadata.name) : [];
+  for (const { apiVersion, kind, metadata } of contents.sort(
+    (a, b) => compareText(a.kind, b.kind) || byName(a, b),
+  )) {
+    // Deleting one object may have changed or removed the next.
+    const current = cluster.find({ apiVersion, kind, namespace: metadata.namespace, name: metadata.name });
+    if (current) world.delete(current);
+  }
+  world.delete(object);
+}
+
+/** With what their kubelets and drivers had published. The controllers see to the pods. */
+export function removeNodes(names: readonly string[], world: World): void {
+  const { cluster } = world;
+  const lost = new Set<string | undefined>(names);
+  const published = [
+    ...cluster.list('ResourceSlice').filter(({ spec }) => lost.has(spec.nodeName)),
+    ...names.flatMap((name) => cluster.get('CSINode', undefined, name) ?? []),
+  ];
+  for (const name of names) world.remove(cluster.get('Node', undefined, name)!);
+  for (const object of published.sort(byName)) world.remove(object);
+}
