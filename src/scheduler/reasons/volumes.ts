@@ -16,14 +16,20 @@ export interface ClaimRequest {
   readonly accessModes: readonly string[];
 }
 
+/** A reason is repeated for each node, so it can't afford to list thousands of others. */
+export interface SomeNodes {
+  readonly count: number;
+  /** The first few. */
+  readonly names: readonly string[];
+}
+
 /** Where a bound claim's data is. */
 export interface VolumeSite {
   readonly claim: string;
   readonly volume: string;
   readonly storageClass: string;
   readonly area: Area;
-  /** The nodes that reach it, by name. */
-  readonly nodes: readonly string[];
+  readonly reachedBy: SomeNodes;
 }
 
 export interface NearMiss {
@@ -48,7 +54,7 @@ interface OutOfReach extends VolumeSite {
   readonly kind: 'volume-out-of-reach';
   readonly source: SiteSource;
   /** The nodes that the pod's own selector allows, if none of them reaches the volume. */
-  readonly selected?: readonly string[];
+  readonly selected?: SomeNodes;
 }
 
 type NoFreeVolume = ClaimRequest & { readonly kind: 'no-free-volume'; readonly nearest?: NearMiss };
@@ -233,11 +239,16 @@ function isZone({ key }: Requirement): boolean {
   return key.endsWith('/zone');
 }
 
-function describeOutOfReach({ claim, volume, area, nodes, selected }: OutOfReach): string {
+function describeOutOfReach({ claim, volume, area, reachedBy, selected }: OutOfReach): string {
   const site = `claim ${claim} is ${formatArea(area)}`;
-  if (nodes.length === 0) return `${site}, and no node is left that reaches its volume ${volume}`;
-  if (selected) return `${site}: the selector allows ${listed(selected)} and the volume ${listed(nodes)}`;
+  if (reachedBy.count === 0) return `${site}, and no node is left that reaches its volume ${volume}`;
+  if (selected)
+    return `${site}: the selector allows ${formatNodes(selected)} and the volume ${formatNodes(reachedBy)}`;
   return site;
+}
+
+function formatNodes({ count, names }: SomeNodes): string {
+  return count > names.length ? `${count} nodes such as ${names[0]}` : names.join(' or ');
 }
 
 function formatRequest({ claim, size, accessModes, storageClass }: ClaimRequest): string {

@@ -9,13 +9,15 @@ import type { Cluster } from '../../../cluster/cluster.js';
 import { oncePer } from '../../../cluster/memo.js';
 import type { NodeIndex } from '../../../cluster/nodes.js';
 import { boundVolume, existingClaims } from '../../../cluster/storage.js';
-import type { SiteSource, VolumeReason, VolumeSite } from '../../reasons/volumes.js';
+import type { SiteSource, SomeNodes, VolumeReason, VolumeSite } from '../../reasons/volumes.js';
 import { selectsNode } from '../node-affinity.js';
 
 export interface Mount {
   readonly claim: string;
   readonly volume: PersistentVolume;
 }
+
+const NAMES_KEPT = 3;
 
 /** Each label that places a volume, and the label that a node may have in its stead. */
 const ZONE_LABELS = new Map([
@@ -50,7 +52,7 @@ export function isInZones(zones: readonly Requirement[], { metadata: { labels } 
 }
 
 /** By both its node affinity and its labels. */
-export function reaches(node: Node, volume: PersistentVolume): boolean {
+function reaches(node: Node, volume: PersistentVolume): boolean {
   return contains(areaOfVolume(volume), node) && isInZones(zonesOf(volume), node);
 }
 
@@ -82,28 +84,34 @@ function survey(pod: Pod, cluster: Cluster, source: SiteSource): Map<string, Vol
   const namesOf = (passes: (node: Node) => boolean): string[] =>
     all.filter(passes).map(({ metadata }) => metadata.name);
   const selected = namesOf((node) => selectsNode(pod.spec, node));
-  const sites = mountsOf(pod, cluster).map(
-    ({ claim, volume }): VolumeSite => ({
+  const surveyed = mountsOf(pod, cluster).map(({ claim, volume }) => {
+    const nodes = namesOf((node) => reaches(node, volume));
+    const site: VolumeSite = {
       claim,
       volume: volume.metadata.name,
       storageClass: classNameOf(volume),
       area: placeOf(volume),
-      nodes: namesOf((node) => reaches(node, volume)),
-    }),
-  );
+      reachedBy: some(nodes),
+    };
+    return { site, nodes };
+  });
 
   const reasons = new Map<string, VolumeReason>();
-  for (const site of sites) {
-    const clash = areApart(site.nodes, selected) ? { selected } : {};
+  for (const { site, nodes } of surveyed) {
+    const clash = areApart(nodes, selected) ? { selected: some(selected) } : {};
     reasons.set(site.claim, { kind: 'volume-out-of-reach', source, ...site, ...clash });
   }
-  for (const site of sites) {
-    const other = sites.find(({ nodes }) => areApart(nodes, site.nodes));
+  for (const { site, nodes } of surveyed) {
+    const other = surveyed.find((each) => areApart(each.nodes, nodes))?.site;
     if (!other) continue;
     const apart: VolumeReason = { kind: 'volumes-apart', source, sites: [site, other] };
     return reasons.set(site.claim, apart).set(other.claim, apart);
   }
   return reasons;
+}
+
+function some(names: readonly string[]): SomeNodes {
+  return { count: names.length, names: names.slice(0, NAMES_KEPT) };
 }
 
 /** Whether both name nodes, but none in common. */
