@@ -52,7 +52,7 @@ export function isInZones(zones: readonly Requirement[], { metadata: { labels } 
 }
 
 /** By both its node affinity and its labels. */
-function reaches(node: Node, volume: PersistentVolume): boolean {
+export function reaches(node: Node, volume: PersistentVolume): boolean {
   return contains(areaOfVolume(volume), node) && isInZones(zonesOf(volume), node);
 }
 
