@@ -10,9 +10,8 @@ export interface HostPort {
   readonly ip: string;
 }
 
+/** Pods that ask for the same share one of these, so its identity serves as a cache key. */
 export interface Demand {
-  /** Equal for equal demands. */
-  readonly key: string;
   /** Every amount above zero, and one of `pods`. */
   readonly requests: Amounts;
   /** For scoring, a container that asks for no cpu or memory counts as asking for a little. */
@@ -54,7 +53,7 @@ function measure(pod: Pod): Demand {
   const padded = podRequests(pod.spec, (container) => new Map([...PADDING, ...needs(container)]));
   const hostPorts = hostPortsOf(pod.spec);
   const key = JSON.stringify([[...requests], padded.get('cpu'), padded.get('memory'), hostPorts]);
-  return byContent.get(key, () => ({ key, requests, padded, hostPorts }));
+  return byContent.get(key, () => ({ requests, padded, hostPorts }));
 }
 
 /** During a resize in place a container holds the larger of its old and new requests. */

@@ -16,6 +16,11 @@ export function keyOf(part: object | undefined): string {
   return part ? stringify(part) : '';
 }
 
+let lastId = 0;
+
+/** A short cache key for an object that is itself long-lived. No other object ever gets it. */
+export const idOf = oncePer<object, number>(() => ++lastId);
+
 /** A cache that forgets what was used longest ago. */
 export class RecentlyUsed<V> {
   readonly #entries = new Map<string, { readonly value: V; lastUse: number }>();

@@ -1,7 +1,7 @@
 /** Nodes divided into domains by a label, and pods counted in each. */
 import type { Node, Pod } from '../api/generated/types.js';
 import { byName, entry } from '../api/objects.js';
-import { fillColumn } from './column.js';
+import { type Column, fillColumn } from './column.js';
 import { ensure, Multimap } from './multimap.js';
 import type { NodeIndex, Nodes } from './nodes.js';
 
@@ -15,8 +15,10 @@ export interface Topology {
 }
 
 export interface LabelTopology extends Topology {
-  /** Whether every node has the label. */
-  readonly isTotal: boolean;
+  /** 1 for a node that has the label. */
+  readonly labelled: Column;
+  /** Whether no two nodes share a domain. */
+  readonly isPerNode: boolean;
 }
 
 export interface RestrictedTopology extends Topology {
@@ -31,16 +33,17 @@ export function topologyOf(nodes: Nodes, label: string): LabelTopology {
       const name = entry(nodes.at(node).metadata.labels, label);
       return name === undefined ? NO_DOMAIN : ensure(domains, name, () => domains.size + 1);
     });
-    return { domainOf, names: ['', ...domains.keys()], isTotal: nonZero === nodes.count };
+    const labelled = { values: domainOf.map(Math.sign), nonZero, size: nodes.count };
+    return { domainOf, names: ['', ...domains.keys()], labelled, isPerNode: domains.size === nonZero };
   });
 }
 
 /** Each node as a domain of its own, whatever its labels. */
-export function nodeTopology(nodes: Nodes): Topology {
+export function nodeTopology(nodes: Nodes): Omit<LabelTopology, 'labelled'> {
   return nodes.derived('node topology', () => {
     const names = Array.from({ length: nodes.slots + 1 }, () => '');
     for (const node of nodes.all) names[node + 1] = nodes.name(node);
-    return { domainOf: fillColumn(nodes, (node) => node + 1).values, names };
+    return { domainOf: fillColumn(nodes, (node) => node + 1).values, names, isPerNode: true };
   });
 }
 

@@ -51,6 +51,18 @@ export class Usage implements Index {
     return this.#amounts(this.#padded, resource);
   }
 
+  get touches(): number {
+    return this.#touches;
+  }
+
+  /** The nodes touched since `touches` had that value. Undefined if it would be quicker to go over all. */
+  touchedSince(seen: number): NodeIndex[] | undefined {
+    if (this.#touches - seen > Math.min(HISTORY, this.#nodes.count)) return undefined;
+    const touched: NodeIndex[] = [];
+    for (let touch = seen; touch < this.#touches; touch++) touched.push(this.#touched[touch % HISTORY]!);
+    return touched;
+  }
+
   /** Changes whenever a pod comes to the node or leaves it. */
   versionOf(node: NodeIndex): number {
     return this.#lastTouch[node] ?? 0;
@@ -69,14 +81,9 @@ export class Usage implements Index {
   column(key: string, compute: (node: NodeIndex) => number): Column {
     const fill = (): Column => fillColumn(this.#nodes, compute);
     const cached = this.#nodes.derived(key, () => ({ column: fill(), seen: this.#touches }));
-    if (this.#touches - cached.seen > Math.min(HISTORY, this.#nodes.count)) {
-      cached.column = fill();
-    } else {
-      for (let touch = cached.seen; touch < this.#touches; touch++) {
-        const node = this.#touched[touch % HISTORY]!;
-        setValue(cached.column, node, compute(node));
-      }
-    }
+    const touched = this.touchedSince(cached.seen);
+    if (!touched) cached.column = fill();
+    else for (const node of touched) setValue(cached.column, node, compute(node));
     cached.seen = this.#touches;
     return cached.column;
   }

@@ -7,7 +7,7 @@ import { Candidates } from './candidates.js';
 import type { ActiveRule, Profile } from './profile.js';
 import { effectOf, type Reason } from './reasons/reason.js';
 import type { Judge, Reservation } from './rule.js';
-import type { Totals } from './scores.js';
+import { Scorecard } from './scores.js';
 
 /** Pending pods by the node that they are nominated for. */
 export const NOMINEES: Grouping<'Pod'> = {
@@ -82,11 +82,12 @@ export class Attempt {
     return this.#fitsAsIs(node) && (this.#besideNominees(node, (attempt) => attempt.#fitsAsIs(node)) ?? true);
   }
 
-  score(candidates: Candidates, totals: Totals): void {
-    totals.reset(candidates);
+  score(candidates: Candidates): Scorecard {
+    const card = new Scorecard();
     for (const { judge, weight } of this.#judges) {
-      if (judge.score && weight > 0) totals.add(candidates, judge.score(candidates), weight);
+      if (judge.score && weight > 0) card.add(judge.score(candidates), weight);
     }
+    return card;
   }
 
   reserve(node: NodeIndex): Reservation[] {

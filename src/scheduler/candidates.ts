@@ -9,14 +9,12 @@ export class Candidates {
   count = 0;
   /** Whether a rule met an error, which ends the pod's attempt on every node. */
   aborted = false;
-  /** A column by node index that a rule may fill and return as its scores. */
-  scratch = new Int32Array(0);
+  /** The length of a column. */
+  slots = 0;
 
   reset(nodes: ArrayLike<NodeIndex>, slots: number): this {
-    if (this.nodes.length < slots) {
-      this.nodes = new Int32Array(slots);
-      this.scratch = new Int32Array(slots);
-    }
+    if (this.nodes.length < slots) this.nodes = new Int32Array(slots);
+    this.slots = slots;
     this.nodes.set(nodes);
     this.count = nodes.length;
     this.aborted = false;
@@ -26,6 +24,18 @@ export class Candidates {
   /** A view that is valid until the next change. */
   get remaining(): Int32Array {
     return this.nodes.subarray(0, this.count);
+  }
+
+  toArray(): NodeIndex[] {
+    const nodes: NodeIndex[] = [];
+    for (let position = 0; position < this.count; position++) nodes.push(this.nodes[position]!);
+    return nodes;
+  }
+
+  /** The positions must rise. */
+  keepPositions(positions: readonly number[]): void {
+    this.count = 0;
+    for (const position of positions) this.nodes[this.count++] = this.nodes[position]!;
   }
 
   keep(passes: (node: NodeIndex) => boolean): void {

@@ -11,6 +11,7 @@ import type { NodeIndex } from '../cluster/nodes.js';
 import type { Candidates } from './candidates.js';
 import type { RuleSettings } from './profile.js';
 import type { Reason } from './reasons/reason.js';
+import type { Scores } from './scores.js';
 
 export interface Rule {
   readonly name: string;
@@ -39,8 +40,8 @@ export interface Judge extends Partial<Check> {
   readonly nodeNames?: readonly string[];
   /** Set if the verdict on a node depends on nothing but that node and the pods on it. */
   readonly isLocal?: boolean;
-  /** From 0 to 100 by node index, or one score for all. */
-  score?(candidates: Candidates): Int32Array | number;
+  /** Given every node that passed all the filters. */
+  score?(candidates: Candidates): Scores;
   /** What must be written before the pod is bound to a node that passed. */
   reserve?(node: NodeIndex): Reservation[];
 }

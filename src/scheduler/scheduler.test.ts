@@ -8,6 +8,7 @@ import { amountOf, podRequests } from '../api/resources.js';
 import { Cluster } from '../cluster/cluster.js';
 import { Scheduler } from './scheduler.js';
 
+const range = Array.from({ length: 12 }, (_, index) => index);
 const maybe = <T>(value: fc.Arbitrary<T>) => fc.oneof(fc.constant(undefined), fc.constant(undefined), value);
 const nodeName = fc.constantFrom('n1', 'n2', 'n3', 'n4', 'n5');
 const app = fc.constantFrom('web', 'db');
@@ -91,6 +92,28 @@ test('counts kept through any changes equal a recount, in any order', () => {
       expect(scheduler.preempt(probe)).toEqual(fresh.preempt(probe));
     }),
     { numRuns: 300 },
+  );
+});
+
+test('replicas that reuse the work of those before them go where a fresh scheduler sends them', () => {
+  fc.assert(
+    fc.property(edits, anyPod, (changes, template) => {
+      const cluster = new Cluster(
+        range.map((index) => node(`m${index}`, { labels: { [ZONE]: 'ab'.charAt(index % 3) } })),
+      );
+      edit(cluster, changes);
+      const scheduler = new Scheduler(cluster);
+      for (const index of range) {
+        const replica = {
+          ...template,
+          metadata: { ...template.metadata, name: `r${index}` },
+          status: undefined,
+        };
+        const decision = scheduler.decide(replica);
+        expect(decision).toEqual(new Scheduler(cluster).decide(replica, ([first]) => first!));
+        if (decision.kind === 'placed') cluster.put(boundTo(replica, decision.nodeName));
+      }
+    }),
   );
 });
 

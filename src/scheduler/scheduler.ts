@@ -5,12 +5,13 @@ import type { NodeIndex } from '../cluster/nodes.js';
 import { Attempt } from './attempt.js';
 import { Candidates } from './candidates.js';
 import { DEFAULT_CONFIG, DEFAULT_PROFILE, type SchedulerConfig } from './config.js';
+import { Finalists } from './finalists.js';
 import { type Preemption, Preemptor } from './preemption.js';
 import type { Profile } from './profile.js';
 import type { Reason } from './reasons/reason.js';
 import { type Refusal, refusalFor, refusalOf } from './refusal.js';
 import type { Reservation } from './rule.js';
-import { Totals } from './scores.js';
+import { rangeOf } from './scores.js';
 
 export type Decision =
   | { readonly kind: 'placed'; readonly nodeName: string; readonly reservations: readonly Reservation[] }
@@ -39,7 +40,7 @@ export class Scheduler {
   readonly #cluster: Cluster;
   readonly #config: SchedulerConfig;
   readonly #candidates = new Candidates();
-  readonly #totals = new Totals();
+  readonly #finalists = new Finalists();
   readonly #preemptor = new Preemptor();
 
   constructor(cluster: Cluster, config: SchedulerConfig = DEFAULT_CONFIG) {
@@ -63,7 +64,7 @@ export class Scheduler {
 
   feasibleNodes(pod: Pod): NodeIndex[] {
     const attempt = this.#attempt(pod);
-    return attempt ? [...this.#filter(attempt).remaining] : [];
+    return attempt ? this.#filter(attempt).toArray() : [];
   }
 
   /** For a pod that was refused: the evictions that would make room for it. */
@@ -92,10 +93,8 @@ export class Scheduler {
     }
 
     const candidates = this.#filter(attempt);
-    if (candidates.count > 0) attempt.score(candidates, this.#totals);
-    const scores = new Map(
-      Array.from(candidates.remaining, (node, position) => [node, this.#totals.at(position)]),
-    );
+    const totals = candidates.count > 0 ? attempt.score(candidates).totals(candidates) : [];
+    const scores = new Map(candidates.toArray().map((node, position) => [node, totals[position]]));
     const { nodeNames } = attempt;
     const notNamed: Reason[] = nodeNames ? [{ kind: 'not-among-named-nodes', nodeNames }] : [];
     const verdicts = Array.from(nodes.all, (node): NodeVerdict => {
@@ -131,8 +130,12 @@ export class Scheduler {
 
     const candidates = this.#filter(attempt);
     if (candidates.count <= 1) return candidates.remaining[0];
-    attempt.score(candidates, this.#totals);
-    return pick ? pick(this.#totals.allBest(candidates)) : this.#totals.best(candidates);
+    const card = attempt.score(candidates);
+    if (!pick) this.#finalists.narrow(candidates, card, this.#cluster.usage);
+    const totals = card.totals(candidates);
+    const { highest } = rangeOf(totals);
+    const tied = candidates.toArray().filter((_, position) => totals[position] === highest);
+    return pick ? pick(tied) : tied[0];
   }
 }
 

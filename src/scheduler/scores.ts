@@ -1,68 +1,83 @@
-/** Arithmetic on scores, rounded as kube-scheduler rounds it. */
+/** The forms that a rule's scores take, and their sum. Every score is a whole number from 0 to 100. */
 import type { Column } from '../cluster/column.js';
 import type { NodeIndex } from '../cluster/nodes.js';
+import type { LabelTopology } from '../cluster/topology.js';
 import type { Candidates } from './candidates.js';
 
 export const MAX_SCORE = 100;
 
-/** Scales values from 0 up so that the candidates' highest is the best score, or the worst. */
-export function relativeToHighest(
-  { nodes, count, scratch }: Candidates,
-  { values, nonZero }: Column,
-  prefer: 'most' | 'fewest',
-): Int32Array | number {
-  let highest = 0;
-  for (let position = 0; nonZero > 0 && position < count; position++) {
-    highest = Math.max(highest, values[nodes[position]!]!);
-  }
-  const [base, sign] = prefer === 'most' ? [0, 1] : [MAX_SCORE, -1];
-  if (highest === 0) return base;
-  for (let position = 0; position < count; position++) {
-    const node = nodes[position]!;
-    scratch[node] = base + sign * (((MAX_SCORE * values[node]!) / highest) | 0);
-  }
-  return scratch;
+/** One score for all; or a column of the cluster, by node; or scores that depend on who else is in the running. */
+export type Scores = number | Int32Array | RelativeScores;
+
+export interface RelativeScores {
+  /** All that `rate` reads of a node. */
+  readonly traits: readonly Trait[];
+  /** By position. It may be given only one node of each combination of traits. */
+  rate(nodes: readonly NodeIndex[]): number[];
 }
 
-/** The weighted sum of the rules' scores, by position among the candidates. */
-export class Totals {
-  #sums = new Int32Array(0);
+/** A node's trait is `values[node]`, or `values[via[node]]`. It is never negative, and changes only if the node is touched. */
+export interface Trait {
+  readonly values: Int32Array;
+  readonly via?: Int32Array;
+}
+
+interface Weighted<T> {
+  readonly scores: T;
+  readonly weight: number;
+}
+
+export class Scorecard {
+  readonly absolute: Weighted<Int32Array>[] = [];
+  readonly relative: Weighted<RelativeScores>[] = [];
   #shared = 0;
 
-  reset({ count }: Candidates): void {
-    if (this.#sums.length < count) this.#sums = new Int32Array(count);
-    this.#sums.fill(0, 0, count);
-    this.#shared = 0;
+  add(scores: Scores, weight: number): void {
+    if (typeof scores === 'number') this.#shared += weight * scores;
+    else if (scores instanceof Int32Array) this.absolute.push({ scores, weight });
+    else this.relative.push({ scores, weight });
   }
 
-  add({ nodes, count }: Candidates, scores: Int32Array | number, weight: number): void {
-    if (typeof scores === 'number') {
-      this.#shared += weight * scores;
-      return;
+  /** By position. */
+  totals(candidates: Candidates): number[] {
+    const nodes = candidates.toArray();
+    const totals = nodes.map((node) =>
+      this.absolute.reduce((sum, { scores, weight }) => sum + weight * scores[node]!, this.#shared),
+    );
+    for (const { scores, weight } of this.relative) {
+      scores.rate(nodes).forEach((score, position) => {
+        totals[position]! += weight * score;
+      });
     }
-    const sums = this.#sums;
-    for (let position = 0; position < count; position++) {
-      sums[position] = (sums[position]! + Math.imul(weight, scores[nodes[position]!]!)) | 0;
-    }
+    return totals;
   }
+}
 
-  at(position: number): number {
-    return this.#sums[position]! + this.#shared;
-  }
+export function rangeOf(values: readonly number[]): { lowest: number; highest: number } {
+  return {
+    lowest: values.reduce((least, value) => Math.min(least, value), Infinity),
+    highest: values.reduce((most, value) => Math.max(most, value), -Infinity),
+  };
+}
 
-  /** The first of the best. */
-  best({ nodes, count }: Candidates): NodeIndex {
-    const sums = this.#sums;
-    let best = 0;
-    let highest = sums[0]!;
-    for (let position = 1; position < count; position++) {
-      if (sums[position]! > highest) highest = sums[(best = position)]!;
-    }
-    return nodes[best]!;
-  }
+/** Scales values from 0 up so that the candidates' highest is the best score, or the worst. */
+export function relativeToHighest({ values, nonZero }: Column, prefer: 'most' | 'fewest'): Scores {
+  const oriented = (share: number): number => (prefer === 'most' ? share : MAX_SCORE - share);
+  if (nonZero === 0) return oriented(0);
+  return {
+    traits: [{ values }],
+    rate(nodes) {
+      const found = nodes.map((node) => values[node]!);
+      const { highest } = rangeOf(found);
+      return found.map((value) => oriented(highest && Math.floor((MAX_SCORE * value) / highest)));
+    },
+  };
+}
 
-  allBest({ remaining }: Candidates): NodeIndex[] {
-    const highest = this.#sums.subarray(0, remaining.length).reduce((a, b) => Math.max(a, b));
-    return [...remaining].filter((_, position) => this.#sums[position] === highest);
-  }
+/** What tells nodes apart by a count for each domain: the domain, or the count where no two nodes share one. */
+export function domainTrait(
+  { domainOf, isPerNode }: Pick<LabelTopology, 'domainOf' | 'isPerNode'>,
+  counts: Int32Array,
+): Trait {
+  return isPerNode ? { values: counts, via: domainOf } : { values: domainOf };
 }

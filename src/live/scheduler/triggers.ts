@@ -59,7 +59,7 @@ function podTrigger({ before, after }: Change<Pod>): Trigger | undefined {
   if (!after || held(after) !== held(before)) return 'room';
   // New labels can end an anti-affinity, even one that the waiting pod doesn't declare itself.
   if (!isDeepStrictEqual(before.metadata.labels, after.metadata.labels)) return 'room';
-  if (demandOf(before).key !== demandOf(after).key) return 'room';
+  if (demandOf(before) !== demandOf(after)) return 'room';
   const countsAnew =
     isTerminating(before) !== isTerminating(after) || occupiedNode(before) !== occupiedNode(after);
   return countsAnew ? 'neighbours' : undefined;

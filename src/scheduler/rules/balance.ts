@@ -1,5 +1,5 @@
 import { demandOf } from '../../cluster/demand.js';
-import { keyOf } from '../../cluster/memo.js';
+import { idOf } from '../../cluster/memo.js';
 import type { NodeIndex } from '../../cluster/nodes.js';
 import type { Rule } from '../rule.js';
 import { MAX_SCORE } from '../scores.js';
@@ -17,8 +17,10 @@ export const balance: Rule = {
       score() {
         const scored = scoredResources(balancedResources, demand);
         const gauges = scored.map(({ name }) => gaugeOf(name, demand, cluster, 'requested'));
-        return cluster.usage.column(`balance ${demand.key}${keyOf(balancedResources)}`, balanceScorer(gauges))
-          .values;
+        return cluster.usage.column(
+          `balance ${idOf(demand)} ${idOf(balancedResources)}`,
+          balanceScorer(gauges),
+        ).values;
       },
     };
   },

@@ -44,11 +44,10 @@ export const nodeAffinity: Rule = {
         else candidates.keepWhere(nodes.column(`selected ${selectionKey(spec)}${keyOf(added)}`, matches));
       },
       explain: (node) => mismatches(spec, added, nodes.at(node)),
-      score(candidates) {
+      score() {
         if (preferences.length === 0) return 0;
         const key = `preferred ${keyOf(own)}${keyOf(added)}`;
         return relativeToHighest(
-          candidates,
           nodes.column(key, (node) => weightMet(preferences, node)),
           'most',
         );

@@ -13,10 +13,10 @@ import type { Cluster } from '../../cluster/cluster.js';
 import type { NodeIndex } from '../../cluster/nodes.js';
 import { PodCounts, type PodQuery, selects } from '../../cluster/pod-counts.js';
 import { NO_DOMAIN, type Tally, topologyOf } from '../../cluster/topology.js';
-import type { Candidates } from '../candidates.js';
+
 import type { RuleSettings } from '../profile.js';
 import type { Check, Rule } from '../rule.js';
-import { MAX_SCORE } from '../scores.js';
+import { domainTrait, MAX_SCORE, rangeOf, type Scores } from '../scores.js';
 
 /** Pods whose presence in a node's domain adds to its score, or takes from it. */
 interface Pull {
@@ -49,7 +49,7 @@ export const podAffinity: Rule = {
       isLocal: checks.length === 0,
       filter: (candidates) => checks.forEach((check) => check.filter(candidates)),
       explain: (node) => checks.flatMap((check) => check.explain(node)),
-      score(candidates) {
+      score() {
         const preferred = withRole(own, 'prefers');
         if (preferred.length === 0 && settings.ignorePreferredTermsOfExistingPods) return 0;
         const pulls = [
@@ -61,7 +61,6 @@ export const podAffinity: Rule = {
           ...theirs.map((term) => pullOf(term, settings)),
         ];
         return scoreByPulls(
-          candidates,
           pulls.filter(({ pods, weight }) => weight !== 0 && pods.size > 0),
           cluster,
         );
@@ -101,12 +100,12 @@ function attractions(terms: readonly Term[], pod: Pod, cluster: Cluster): Check[
   const isFirst = topologies.every((topology) => pods.over(topology).total === 0) && selects(query, pod);
 
   return terms.map(({ source: { topologyKey }, path }, index) => {
-    const { domainOf } = topologies[index]!;
+    const { domainOf, labelled } = topologies[index]!;
     const { counts } = pods.over(topologies[index]!);
     const hasLabel = (node: NodeIndex): boolean => domainOf[node] !== NO_DOMAIN;
     return {
       filter: (candidates) =>
-        isFirst ? candidates.keep(hasLabel) : candidates.keepByDomain(domainOf, counts, 1, UNLIMITED),
+        isFirst ? candidates.keepWhere(labelled) : candidates.keepByDomain(domainOf, counts, 1, UNLIMITED),
       explain(node) {
         if (isFirst ? hasLabel(node) : counts[domainOf[node]!]! > 0) return [];
         const selector = query.requirements.map(formatRequirement).join(', ');
@@ -151,32 +150,25 @@ function pullOf(
   };
 }
 
-function scoreByPulls(
-  { nodes, count, scratch }: Candidates,
-  pulls: readonly Pull[],
-  cluster: Cluster,
-): Int32Array | number {
+function scoreByPulls(pulls: readonly Pull[], { nodes }: Cluster): Scores {
   if (pulls.length === 0) return 0;
-  scratch.fill(0);
-  for (const { pods, topologyKey, weight } of pulls) {
-    const topology = topologyOf(cluster.nodes, topologyKey);
-    const { domainOf } = topology;
-    const { counts } = pods.over(topology);
-    for (let position = 0; position < count; position++) {
-      const node = nodes[position]!;
-      scratch[node]! += weight * counts[domainOf[node]!]!;
-    }
-  }
-  let lowest = scratch[nodes[0]!]!;
-  let highest = lowest;
-  for (let position = 1; position < count; position++) {
-    lowest = Math.min(lowest, scratch[nodes[position]!]!);
-    highest = Math.max(highest, scratch[nodes[position]!]!);
-  }
-  if (highest === lowest) return 0;
-  for (let position = 0; position < count; position++) {
-    const node = nodes[position]!;
-    scratch[node] = MAX_SCORE * ((scratch[node]! - lowest) / (highest - lowest));
-  }
-  return scratch;
+  const counted = pulls.map(({ pods, topologyKey, weight }) => {
+    const topology = topologyOf(nodes, topologyKey);
+    return { topology, weight, counts: pods.over(topology).counts };
+  });
+  const pullOn = (node: NodeIndex): number =>
+    counted.reduce(
+      (sum, { topology, weight, counts }) => sum + weight * counts[topology.domainOf[node]!]!,
+      0,
+    );
+  return {
+    traits: counted.map(({ topology, counts }) => domainTrait(topology, counts)),
+    rate(candidates) {
+      const sums = candidates.map(pullOn);
+      const { lowest, highest } = rangeOf(sums);
+      return sums.map((sum) =>
+        highest > lowest ? Math.floor(MAX_SCORE * ((sum - lowest) / (highest - lowest))) : 0,
+      );
+    },
+  };
 }

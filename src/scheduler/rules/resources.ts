@@ -2,7 +2,7 @@ import { byName, type ObjectRef, refTo } from '../../api/objects.js';
 import { isExtendedResource } from '../../api/resources.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import { demandOf } from '../../cluster/demand.js';
-import { keyOf } from '../../cluster/memo.js';
+import { idOf } from '../../cluster/memo.js';
 import type { NodeIndex } from '../../cluster/nodes.js';
 import type { RuleSettings } from '../profile.js';
 import type { Shortage } from '../reasons/placement.js';
@@ -20,7 +20,7 @@ export const resources: Rule = {
   summarizesAll: true,
   prepare(pod, cluster, settings) {
     const demand = demandOf(pod);
-    const key = `${demand.key}${keyOf(settings)}`;
+    const key = `${idOf(demand)} ${idOf(settings)}`;
     const gauges = [...demand.requests.keys()]
       .filter((resource) => !isIgnored(resource, settings))
       .map((resource) => gaugeOf(resource, demand, cluster, 'requested'))

@@ -19,8 +19,7 @@ export const taints: Rule = {
       filter: (candidates) =>
         candidates.keepWhere(nodes.column(`tolerated ${key}`, (node) => !repelling(node).length)),
       explain: (node) => repelling(nodes.at(node)).map((taint) => ({ kind: 'untolerated-taint', taint })),
-      score: (candidates) =>
-        relativeToHighest(candidates, nodes.column(`soft taints ${key}`, discouraging), 'fewest'),
+      score: () => relativeToHighest(nodes.column(`soft taints ${key}`, discouraging), 'fewest'),
     };
   },
 };

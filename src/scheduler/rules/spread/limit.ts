@@ -11,7 +11,7 @@ import type { Constraint } from './constraints.js';
 export function skewLimit(constraint: Constraint, pod: Pod, { nodes }: Cluster): Check {
   const { source, index, pods, selectsItself, counted } = constraint;
   const { topologyKey, maxSkew, minDomains = 1 } = source;
-  const { domainOf, names } = topologyOf(nodes, topologyKey);
+  const { domainOf, names, labelled } = topologyOf(nodes, topologyKey);
   const { counts } = pods.over(counted);
   const emptiest =
     counted.inhabited.length < minDomains ? undefined : emptiestDomain(counted.inhabited, counts);
@@ -30,9 +30,7 @@ export function skewLimit(constraint: Constraint, pod: Pod, { nodes }: Cluster):
 
   return {
     filter(candidates) {
-      candidates.keepWhere(
-        nodes.column(`labelled ${topologyKey}`, (_, node) => domainOf[node] !== NO_DOMAIN),
-      );
+      candidates.keepWhere(labelled);
       candidates.keepByDomain(domainOf, counts, 0, most);
     },
     explain(node) {

@@ -1,0 +1,125 @@
+/**
+ * Spares most candidates the costly scores. Nodes with the same traits get the same relative scores, so of each such
+ * group only the node with the best absolute scores can win. One of each group also leaves every range as it was.
+ */
+import type { NodeIndex } from '../cluster/nodes.js';
+import type { Usage } from '../cluster/usage.js';
+import type { Candidates } from './candidates.js';
+import type { Scorecard, Trait } from './scores.js';
+
+const MOST_GROUPS = 2 ** 18;
+const NO_MERIT = -1;
+
+/** Kept from one replica to the next, which changes only the node that it lands on. */
+export class Finalists {
+  /** The columns and weights that the two below were made from. */
+  #sources: unknown[] = [];
+  /** By node: the weighted sum of its absolute scores. */
+  #merit = new Int32Array(0);
+  /** By node: its traits as the digits of one number. */
+  #group = new Int32Array(0);
+  #radices: number[] = [];
+  #touchesSeen = 0;
+  /** By group. Between calls, every merit is `NO_MERIT`. */
+  #bestMerit = new Int32Array(0);
+  #bestPosition = new Int32Array(0);
+
+  narrow(candidates: Candidates, { absolute, relative }: Scorecard, usage: Usage): void {
+    const traits = relative.flatMap(({ scores }) => scores.traits);
+    const sources = [
+      ...absolute.flatMap(({ scores, weight }) => [scores, weight]),
+      ...traits.flatMap(({ values, via }) => [values, via]),
+    ];
+    const isSame =
+      sources.length === this.#sources.length &&
+      sources.every((source, index) => source === this.#sources[index]);
+    const touched = isSame && sources.length > 0 ? usage.touchedSince(this.#touchesSeen) : undefined;
+    const isCurrent = touched?.every((node) => this.#update(node, absolute, traits));
+    const isUsable = isCurrent || this.#rebuild(candidates.slots, absolute, traits);
+    this.#sources = isUsable ? sources : [];
+    this.#touchesSeen = usage.touches;
+    if (isUsable) this.#keepBestOfEach(candidates);
+  }
+
+  /** False if a trait has outgrown its digit. */
+  #update(node: NodeIndex, absolute: Scorecard['absolute'], traits: readonly Trait[]): boolean {
+    this.#merit[node] = absolute.reduce((sum, { scores, weight }) => sum + weight * scores[node]!, 0);
+    let group = 0;
+    for (const [index, { values, via }] of traits.entries()) {
+      const digit = values[via ? via[node]! : node]!;
+      if (digit >= this.#radices[index]!) return false;
+      group = group * this.#radices[index]! + digit;
+    }
+    this.#group[node] = group;
+    return true;
+  }
+
+  /** False if there could be too many groups. */
+  #rebuild(slots: number, absolute: Scorecard['absolute'], traits: readonly Trait[]): boolean {
+    // Counts grow, so their digits get room to.
+    this.#radices = traits.map(({ values, via }) => (highest(values) + 1) * (via ? 2 : 1));
+    const groups = this.#radices.reduce((product, radix) => product * radix, 1);
+    if (groups > MOST_GROUPS) return false;
+    if (this.#bestMerit.length < groups) {
+      this.#bestMerit = new Int32Array(groups).fill(NO_MERIT);
+      this.#bestPosition = new Int32Array(groups);
+    }
+    if (this.#merit.length !== slots)
+      [this.#merit, this.#group] = [new Int32Array(slots), new Int32Array(slots)];
+    this.#merit.fill(0);
+    this.#group.fill(0);
+    for (const { scores, weight } of absolute) addWeighted(this.#merit, scores, weight);
+    for (const [index, trait] of traits.entries()) appendDigit(this.#group, trait, this.#radices[index]!);
+    return true;
+  }
+
+  #keepBestOfEach(candidates: Candidates): void {
+    const groups = findBest(
+      candidates.nodes,
+      candidates.count,
+      this.#merit,
+      this.#group,
+      this.#bestMerit,
+      this.#bestPosition,
+    );
+    for (const group of groups) this.#bestMerit[group] = NO_MERIT;
+    candidates.keepPositions(groups.map((group) => this.#bestPosition[group]!).sort((a, b) => a - b));
+  }
+}
+
+/** The one pass over all candidates that most pods need. Returns the groups that it met. */
+function findBest(
+  nodes: Int32Array,
+  count: number,
+  merit: Int32Array,
+  groupOf: Int32Array,
+  bestMerit: Int32Array,
+  bestPosition: Int32Array,
+): number[] {
+  const groups: number[] = [];
+  for (let position = 0; position < count; position++) {
+    const node = nodes[position]!;
+    const group = groupOf[node]!;
+    if (merit[node]! <= bestMerit[group]!) continue;
+    if (bestMerit[group] === NO_MERIT) groups.push(group);
+    bestMerit[group] = merit[node]!;
+    bestPosition[group] = position;
+  }
+  return groups;
+}
+
+function highest(values: Int32Array): number {
+  let most = 0;
+  for (let index = 0; index < values.length; index++) if (values[index]! > most) most = values[index]!;
+  return most;
+}
+
+function addWeighted(sums: Int32Array, scores: Int32Array, weight: number): void {
+  for (let node = 0; node < sums.length; node++) sums[node]! += Math.imul(weight, scores[node]!);
+}
+
+function appendDigit(groups: Int32Array, { values, via }: Trait, radix: number): void {
+  for (let node = 0; node < groups.length; node++) {
+    groups[node] = Math.imul(groups[node]!, radix) + values[via ? via[node]! : node]!;
+  }
+}
