@@ -9,11 +9,11 @@ import type {
 } from '../../../api/generated/types.js';
 import { type PoolDevice, reachOf } from './pools.js';
 import { covers } from './requests.js';
-import type { Pick } from './stock.js';
+import type { DevicePick } from './stock.js';
 
 export function allocationOf(
   spec: ResourceClaimSpec,
-  picks: readonly Pick[],
+  picks: readonly DevicePick[],
   nodeName: string,
   newShareId: () => string,
 ): AllocationResult {
@@ -29,7 +29,10 @@ export function allocationOf(
   };
 }
 
-function resultOf({ option, device, shares }: Pick, newShareId: () => string): DeviceRequestAllocationResult {
+function resultOf(
+  { option, device, shares }: DevicePick,
+  newShareId: () => string,
+): DeviceRequestAllocationResult {
   const { name, allowMultipleAllocations, bindingConditions, bindingFailureConditions } = device.spec;
   return {
     request: option.name,
@@ -47,7 +50,10 @@ function resultOf({ option, device, shares }: Pick, newShareId: () => string): D
 }
 
 /** Each class's configuration for the requests that use it, then the claim's own, less that for subrequests not chosen. */
-function configOf({ devices }: ResourceClaimSpec, picks: readonly Pick[]): DeviceAllocationConfiguration[] {
+function configOf(
+  { devices }: ResourceClaimSpec,
+  picks: readonly DevicePick[],
+): DeviceAllocationConfiguration[] {
   const chosen = [...new Set(picks.map(({ option }) => option))];
   const fromClasses = [...new Set(chosen.map(({ deviceClass }) => deviceClass))].flatMap((deviceClass) => {
     const requests = chosen.filter((option) => option.deviceClass === deviceClass).map(({ name }) => name);

@@ -4,8 +4,8 @@
  */
 import { countsAllow, type Need } from './counting.js';
 import { type Fault, isInTheWay, isPick, type Offer, offerFor, type Supply } from './offers.js';
-import type { Request } from './requests.js';
-import { type Pick, Stock } from './stock.js';
+import type { Alternatives } from './requests.js';
+import { type DevicePick, Stock } from './stock.js';
 
 /** Kubernetes' limit on the devices of one claim. */
 export const DEVICES_PER_CLAIM = 32;
@@ -13,7 +13,7 @@ export const DEVICES_PER_CLAIM = 32;
 export const STEP_LIMIT = 200_000;
 
 export type Outcome =
-  | { readonly kind: 'allocated'; readonly picks: readonly Pick[] }
+  | { readonly kind: 'allocated'; readonly picks: readonly DevicePick[] }
   | { readonly kind: 'refused'; readonly by: 'counting' | 'search' }
   | { readonly kind: 'undecided' }
   | { readonly kind: 'failed'; readonly fault: Fault };
@@ -21,7 +21,7 @@ export type Outcome =
 /** A request's offers, one for each option. */
 type Choice = readonly Offer[];
 
-export function allocate(requests: readonly Request[], supply: Supply, stepLimit = STEP_LIMIT): Outcome {
+export function allocate(requests: readonly Alternatives[], supply: Supply, stepLimit = STEP_LIMIT): Outcome {
   const stock = new Stock(supply.holdingsOf);
   const choices: Choice[] = [];
   const fewest: number[] = [];
@@ -122,7 +122,7 @@ class Search {
   #needOf({ option, count, entries, from }: Offer): Need {
     const stock = this.#stock;
     const { constraints } = option;
-    const picks: Pick[] = [];
+    const picks: DevicePick[] = [];
     // With enough independent devices for every request at once, the rest of a large pool can't matter.
     let lacking = constraints.length > 0 ? Infinity : this.#mostNeeded;
     for (let index = from; index < entries.length && lacking > 0; index++) {

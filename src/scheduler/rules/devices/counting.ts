@@ -5,12 +5,12 @@
 import { ensure } from '../../../cluster/multimap.js';
 import type { Counter, PoolDevice } from './pools.js';
 import { type Constraint, constrainedValue } from './requests.js';
-import type { Pick, Stock } from './stock.js';
+import type { DevicePick, Stock } from './stock.js';
 
 /** So many devices out of these, each of which is free if taken alone. */
 export interface Need {
   readonly count: number;
-  readonly picks: readonly Pick[];
+  readonly picks: readonly DevicePick[];
   readonly constraints: readonly Constraint[];
 }
 
@@ -46,8 +46,11 @@ function constraintAllows(constraint: Constraint, needs: readonly Need[], stock:
 }
 
 /** A device without the attribute is in no group. */
-export function groupByValue(constraint: Constraint, picks: readonly Pick[]): Map<string, Pick[]> {
-  const groups = new Map<string, Pick[]>();
+export function groupByValue(
+  constraint: Constraint,
+  picks: readonly DevicePick[],
+): Map<string, DevicePick[]> {
+  const groups = new Map<string, DevicePick[]>();
   for (const pick of picks) {
     const value = constrainedValue(constraint, pick.device);
     if (value !== undefined) ensure(groups, value, () => []).push(pick);
@@ -55,7 +58,7 @@ export function groupByValue(constraint: Constraint, picks: readonly Pick[]): Ma
   return groups;
 }
 
-function isExclusive({ option, device }: Pick): boolean {
+function isExclusive({ option, device }: DevicePick): boolean {
   return !option.adminAccess && !device.spec.allowMultipleAllocations;
 }
 
@@ -64,7 +67,7 @@ function totalOf(needs: readonly Need[]): number {
 }
 
 /** At most how many of these can be taken together. */
-export function mostTogether(picks: readonly Pick[], stock: Stock): number {
+export function mostTogether(picks: readonly DevicePick[], stock: Stock): number {
   let total = 0;
   const partitions = new Map<Counter, PoolDevice[]>();
   for (const pick of picks) {
@@ -81,7 +84,7 @@ export function mostTogether(picks: readonly Pick[], stock: Stock): number {
   return total;
 }
 
-function sharesLeft({ device, shares }: Pick, stock: Stock): number {
+function sharesLeft({ device, shares }: DevicePick, stock: Stock): number {
   return Math.min(
     ...shares.map((share) =>
       share.amount > 0n ? Number(stock.capacityLeft(device, share) / share.amount) : Infinity,
@@ -97,7 +100,7 @@ function mostWithin(counter: Counter, devices: readonly PoolDevice[], stock: Sto
 }
 
 /** Whether each need can have its count of keys to itself: a bipartite matching, by augmenting paths. */
-function canAssign<Key>(needs: readonly Need[], keyOf: (pick: Pick) => Key | undefined): boolean {
+function canAssign<Key>(needs: readonly Need[], keyOf: (pick: DevicePick) => Key | undefined): boolean {
   const owners = new Map<Key, readonly Key[]>();
   const assign = (keys: readonly Key[], tried: Set<readonly Key[]>): boolean => {
     tried.add(keys);

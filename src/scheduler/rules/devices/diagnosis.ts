@@ -3,9 +3,9 @@ import { type Funnel, shortStage } from '../../reasons/funnel.js';
 import { allocate, STEP_LIMIT } from './allocator.js';
 import { funnelOf } from './funnel.js';
 import type { Supply } from './offers.js';
-import type { Constraint, Request } from './requests.js';
+import type { Constraint, Alternatives } from './requests.js';
 
-export interface ClaimFunnel {
+interface ClaimFunnel {
   /** Which of the claims it belongs to. */
   readonly claim: number;
   readonly funnel: Funnel;
@@ -21,7 +21,7 @@ export type Diagnosis =
       readonly culprit?: { readonly claim: number; readonly constraint: Constraint };
     };
 
-export function diagnose(requests: readonly Request[], supply: Supply): Diagnosis {
+export function diagnose(requests: readonly Alternatives[], supply: Supply): Diagnosis {
   const byRequest = requests.map((options) =>
     options.map((option) => ({ claim: option.claim, funnel: funnelOf(option, supply) })),
   );
@@ -42,7 +42,7 @@ export function diagnose(requests: readonly Request[], supply: Supply): Diagnosi
   return { kind: 'conflict', funnels: byRequest.flat(), culprit };
 }
 
-function without(constraint: Constraint, requests: readonly Request[]): Request[] {
+function without(constraint: Constraint, requests: readonly Alternatives[]): Alternatives[] {
   return requests.map((options) =>
     options.map((option) => ({
       ...option,

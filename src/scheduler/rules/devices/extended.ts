@@ -22,7 +22,7 @@ const classesByResource: Grouping<'DeviceClass'> = {
 };
 
 /** Of several classes with one resource name the newest wins, and then the first by name. */
-export function classServing(resource: string, cluster: Cluster): DeviceClass | undefined {
+function classServing(resource: string, cluster: Cluster): DeviceClass | undefined {
   if (!resource.includes('/')) return undefined;
   const classes = cluster.lookup(classesByResource, resource);
   if (classes.size === 0) return undefined;

@@ -11,7 +11,7 @@ import { groupByValue, mostTogether } from './counting.js';
 import type { Supply } from './offers.js';
 import type { PoolDevice } from './pools.js';
 import type { Option, OwnedSelector } from './requests.js';
-import { type Pick, Stock } from './stock.js';
+import { type DevicePick, Stock } from './stock.js';
 import { verdictOf } from './verdicts.js';
 
 export function funnelOf(option: Option, supply: Supply): Funnel {
@@ -45,7 +45,7 @@ export function funnelOf(option: Option, supply: Supply): Funnel {
   }
 
   const overreaches: Overreach[] = [];
-  const matching = devices.flatMap((device): Pick[] => {
+  const matching = devices.flatMap((device): DevicePick[] => {
     const shares = sharesOf(device.spec, option.capacity);
     if ('requested' in shares) overreaches.push(shares);
     return 'requested' in shares ? [] : [{ option, device, shares }];
@@ -54,7 +54,7 @@ export function funnelOf(option: Option, supply: Supply): Funnel {
     stages.push({ test: 'capacity', left: matching.length, requests: option.capacity, overreaches });
   }
 
-  const taintsOn = ({ device }: Pick): ReturnType<Supply['taintsOf']> =>
+  const taintsOn = ({ device }: DevicePick): ReturnType<Supply['taintsOf']> =>
     repellingTaints(supply.taintsOf(device), option.tolerations);
   const untainted = matching.filter((pick) => taintsOn(pick).length === 0);
   stages.push({
@@ -65,7 +65,7 @@ export function funnelOf(option: Option, supply: Supply): Funnel {
 
   const needed = option.count === 'all' ? Math.max(matching.length, 1) : option.count;
   // A shared device can serve a request several times over.
-  const count = (picks: readonly Pick[]): number =>
+  const count = (picks: readonly DevicePick[]): number =>
     Math.min(mostTogether(picks, stock), Math.max(picks.length, needed));
   const free = untainted.filter((pick) => stock.isFree(pick));
   const unavailable = untainted.filter((pick) => !stock.isFree(pick));
@@ -120,7 +120,7 @@ function nearMisses(
   return [...misses.values()].sort((a, b) => b.free - a.free);
 }
 
-function scarcityOf(pick: Pick, stock: Stock): string | undefined {
+function scarcityOf(pick: DevicePick, stock: Stock): string | undefined {
   if (stock.isTaken(pick.option, pick.device)) return undefined;
   const share = stock.shortShare(pick);
   const draw = stock.shortDraw(pick);
@@ -130,7 +130,7 @@ function scarcityOf(pick: Pick, stock: Stock): string | undefined {
 }
 
 /** The claims that hold these devices, or other devices that draw on the same counters. */
-function holdersOf(picks: readonly Pick[], { holdingsOf }: Supply): DeviceHolder[] {
+function holdersOf(picks: readonly DevicePick[], { holdingsOf }: Supply): DeviceHolder[] {
   const counters = new Set(
     picks.flatMap(({ device }) =>
       holdingsOf(device.id).length > 0 ? [] : device.draws.map(({ counter }) => counter),

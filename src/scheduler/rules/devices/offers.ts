@@ -5,7 +5,7 @@ import { oncePer } from '../../../cluster/memo.js';
 import { sharesOf } from './capacity.js';
 import type { Pool, PoolDevice, TaintsOf } from './pools.js';
 import type { Constraint, Option, OwnedSelector } from './requests.js';
-import type { HoldingsOf, Pick, Stock } from './stock.js';
+import type { HoldingsOf, DevicePick, Stock } from './stock.js';
 import { verdictOf } from './verdicts.js';
 
 /** What a node has to give. */
@@ -33,7 +33,7 @@ export interface Offer {
   /** How many to take. An option for all devices needs at least one. */
   readonly count: number;
   /** In the order of trying. A fault counts only if the search gets that far. */
-  readonly entries: readonly (Pick | Fault)[];
+  readonly entries: readonly (DevicePick | Fault)[];
   /** The entries before this one have had their turn. */
   readonly from: number;
   /** Whether trying it may end in a fault. Counting must not skip what Kubernetes would stumble on. */
@@ -41,16 +41,16 @@ export interface Offer {
 }
 
 interface Selection {
-  readonly entries: readonly (Pick | Fault)[];
+  readonly entries: readonly (DevicePick | Fault)[];
   readonly faults: readonly Fault[];
 }
 
-export function isPick(entry: Pick | Fault): entry is Pick {
+export function isPick(entry: DevicePick | Fault): entry is DevicePick {
   return !('fault' in entry);
 }
 
 /** The device as a pick if the option's selectors and capacities accept it, whether or not it is free. */
-function select(option: Option, device: PoolDevice): Pick | Fault | undefined {
+function select(option: Option, device: PoolDevice): DevicePick | Fault | undefined {
   for (const selector of option.selectors) {
     const verdict = verdictOf(selector.selector, device);
     if (verdict === false) return undefined;
@@ -60,7 +60,7 @@ function select(option: Option, device: PoolDevice): Pick | Fault | undefined {
   return 'requested' in shares ? undefined : { option, device, shares };
 }
 
-function isTolerated({ option, device }: Pick, { taintsOf }: Supply): boolean {
+function isTolerated({ option, device }: DevicePick, { taintsOf }: Supply): boolean {
   const taints = taintsOf(device);
   return taints.length === 0 || repellingTaints(taints, option.tolerations).length === 0;
 }
@@ -68,7 +68,7 @@ function isTolerated({ option, device }: Pick, { taintsOf }: Supply): boolean {
 /** It depends on no claim's holdings, so it is worked out once for an option and a node's devices. */
 const selectionOf = oncePer((option: Option) =>
   oncePer((supply: Supply): Selection => {
-    const entries: (Pick | Fault)[] = [];
+    const entries: (DevicePick | Fault)[] = [];
     const all = option.count === 'all';
     for (const pool of supply.pools) {
       if (pool.incomplete && all) entries.push({ fault: 'incomplete-pool', option, pool });

@@ -6,7 +6,7 @@ import type { NodeIndex } from '../../../cluster/nodes.js';
 import { allocate, type Outcome, STEP_LIMIT } from './allocator.js';
 import { type Diagnosis, diagnose } from './diagnosis.js';
 import { Inventory, type NodeSupply } from './inventory.js';
-import { type Request, readRequests } from './requests.js';
+import { type Alternatives, readRequests } from './requests.js';
 
 /** After so many searches that ran out, the next ones get a hundredth of the steps, lest 5,000 nodes take minutes. */
 const PATIENCE = 10;
@@ -21,12 +21,12 @@ interface Answer {
 export class Problem {
   /** Never used again in this cluster, so it can key a column. */
   readonly id: number;
-  readonly #requests: readonly Request[];
+  readonly #requests: readonly Alternatives[];
   readonly #inventory: Inventory;
   readonly #answers = new WeakMap<NodeSupply, Answer>();
   #undecided = 0;
 
-  constructor(id: number, requests: readonly Request[], inventory: Inventory) {
+  constructor(id: number, requests: readonly Alternatives[], inventory: Inventory) {
     this.id = id;
     this.#requests = requests;
     this.#inventory = inventory;

@@ -46,7 +46,7 @@ export interface Constraint {
 }
 
 /** A request's options, best first. */
-export type Request = readonly Option[];
+export type Alternatives = readonly Option[];
 
 interface Way {
   readonly name: string;
@@ -94,7 +94,7 @@ function readConstraint(
 export function readRequests(
   claims: readonly ResourceClaimSpec[],
   classNamed: (name: string) => DeviceClass | undefined,
-): Request[] {
+): Alternatives[] {
   return claims.flatMap((spec, claim) => {
     const constraints = (spec.devices?.constraints ?? []).map((each, index) => ({
       names: each.requests,

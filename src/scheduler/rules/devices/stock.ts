@@ -15,7 +15,7 @@ export interface Holding {
 export type HoldingsOf = (deviceId: string) => readonly Holding[];
 
 /** A device for an option. */
-export interface Pick {
+export interface DevicePick {
   readonly option: Option;
   readonly device: PoolDevice;
   readonly shares: readonly Share[];
@@ -23,7 +23,7 @@ export interface Pick {
 
 export class Stock {
   /** The search pushes and pops. */
-  readonly picks: Pick[] = [];
+  readonly picks: DevicePick[] = [];
   readonly #holdingsOf: HoldingsOf;
   #unheld: Map<Counter, bigint> | undefined;
 
@@ -77,24 +77,24 @@ export class Stock {
     );
   }
 
-  shortShare({ device, shares }: Pick): Share | undefined {
+  shortShare({ device, shares }: DevicePick): Share | undefined {
     return shares.find((share) => share.amount > this.capacityLeft(device, share));
   }
 
-  shortDraw({ device }: Pick): Draw | undefined {
+  shortDraw({ device }: DevicePick): Draw | undefined {
     return device.draws.find(
       ({ counter, amount }) => amount > this.counterLeft(counter) && !this.#hasDrawn(device),
     );
   }
 
-  isFree(pick: Pick): boolean {
+  isFree(pick: DevicePick): boolean {
     return !this.isTaken(pick.option, pick.device) && !this.shortShare(pick) && !this.shortDraw(pick);
   }
 
-  brokenConstraint({ option, device }: Pick): Constraint | undefined {
+  brokenConstraint({ option, device }: DevicePick): Constraint | undefined {
     return option.constraints.find((constraint) => {
       const value = constrainedValue(constraint, device);
-      const clashes = (pick: Pick): boolean =>
+      const clashes = (pick: DevicePick): boolean =>
         pick.option.constraints.includes(constraint) &&
         (constrainedValue(constraint, pick.device) === value) === (constraint.kind === 'distinct');
       return value === undefined || this.picks.some(clashes);
