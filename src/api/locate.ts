@@ -16,7 +16,7 @@ interface Document {
 }
 
 const files = new Map<string, Document[]>();
-const yaml = (): typeof Yaml => createRequire(import.meta.url)('yaml');
+export const yaml = (): typeof Yaml => createRequire(import.meta.url)('yaml');
 
 export function lineAt(text: string, offset: number): number {
   let line = 1;
@@ -24,7 +24,7 @@ export function lineAt(text: string, offset: number): number {
   return line;
 }
 
-function splitYaml(text: string): string[] {
+export function splitYaml(text: string): string[] {
   const [first = '', second = '', ...rest] = text.split(/^(?=---(?:\s|$))/m);
   // Comments and directives before the first marker are no document.
   return /^[ \t]*[^\s#%]/m.test(first) ? [first, second, ...rest] : [first + second, ...rest];
