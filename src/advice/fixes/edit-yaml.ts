@@ -169,7 +169,7 @@ function inFlowStyle(value: unknown): string {
 function endOf(node: Yaml.ParsedNode, text: string): number {
   const { isCollection, isPair } = yaml();
   const last = isCollection(node) && !node.flow ? node.items.at(-1) : undefined;
-  if (last) return endOf((isPair(last) ? (last.value ?? last.key) : last) as Yaml.ParsedNode, text);
+  if (last) return endOf(isPair(last) ? (last.value ?? last.key) : last, text);
   return text.slice(0, node.range[1]).trimEnd().length;
 }
 
