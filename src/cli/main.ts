@@ -2,6 +2,8 @@
 import { Command } from 'commander';
 import metadata from '../../package.json' with { type: 'json' };
 import { convertCommand } from './commands/convert.js';
+import { explainCommand } from './commands/explain.js';
+import { planCommand } from './commands/plan.js';
 import { statusCommand } from './commands/status.js';
 import { serveCommand } from './commands/serve.js';
 import { scheduleCommand } from './commands/schedule.js';
@@ -15,6 +17,8 @@ const program = new Command('berth')
   .exitOverride();
 
 for (const command of [
+  planCommand,
+  explainCommand,
   statusCommand,
   snapshotCommand,
   scheduleCommand,

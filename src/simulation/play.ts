@@ -8,7 +8,7 @@ import { workloadPlan } from './outcome/workload.js';
 import type { ObjectPlan, Plan, PreemptedPod, ProposedChange, WorkloadPlan } from './plan.js';
 import { Scheduling } from './scheduling.js';
 import { restart, type Submission, submit } from './submit.js';
-import { objectNamed } from './targets.js';
+import { objectsNamed } from './targets.js';
 import { VolumeLog } from './volumes/log.js';
 import { desiredPods, isWorkload } from './workloads.js';
 import { World, type WorldOptions } from './world.js';
@@ -65,7 +65,7 @@ function carryOut(change: ProposedChange, world: World): Submission[] {
 
   const disruptions = world.observer(Disruptions);
   for (const target of deletions) {
-    const object = objectNamed(target, namespace, world.cluster);
+    const object = objectsNamed(target, namespace, 'delete', world.cluster)[0]!;
     disruptions.delete(target, object);
     note({ object, action: 'deleted', isTouched: true });
   }

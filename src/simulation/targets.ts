@@ -1,30 +1,36 @@
 /** Finds what `--delete`, `--drain` and `--lose` name, and removes it. */
 import { BerthError } from '../api/error.js';
-import { KINDS } from '../api/generated/kinds.js';
+
 import { builtInType } from '../api/kind-names.js';
 import { byName, compareText, entry, groupOf, isKind, type KubeObject, kindOf } from '../api/objects.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { pluralOf } from './admission/quota-usage.js';
 import type { World } from './world.js';
 
-export function objectNamed(target: string, namespace: string, cluster: Cluster): KubeObject {
+/** What `KIND/NAME` means in one namespace, or in all. There is at least one. */
+export function objectsNamed(
+  target: string,
+  namespace: string | undefined,
+  verb: 'delete' | 'explain',
+  cluster: Cluster,
+): KubeObject[] {
+  const refusal = (why: string): BerthError => new BerthError('usage', `can't ${verb} ${target}: ${why}`);
   const [, word, name] = /^([^/]+)\/([^/]+)$/.exec(target) ?? [];
-  if (!word || !name)
-    throw new BerthError('usage', `can't delete ${target}: name it as KIND/NAME, such as deployment/web`);
+  if (!word || !name) throw refusal('name it as KIND/NAME, such as deployment/web');
   const type = builtInType(word);
-  const isGlobal = type !== undefined && !KINDS[kindOf(type)!].namespaced;
-  const found = type
-    ? cluster.find({ ...type, namespace: isGlobal ? undefined : namespace, name })
-    : cluster
-        .all()
-        .filter(({ metadata }) => metadata.name === name && (metadata.namespace ?? namespace) === namespace)
-        .sort((a, b) => compareText(a.apiVersion, b.apiVersion))
-        .find((object) => isCalled(object, word.toLowerCase()));
-  if (found) return found;
-  throw new BerthError(
-    'usage',
-    `can't delete ${target}: there is none in ${isGlobal ? 'the cluster' : `namespace ${namespace}`}`,
+  const kind = type && kindOf(type);
+  const ofKind: KubeObject[] = kind
+    ? cluster.list(kind)
+    : cluster.all().filter((object) => isCalled(object, word.toLowerCase()));
+  const namesakes = ofKind
+    .filter(({ metadata }) => metadata.name === name)
+    .sort((a, b) => compareText(a.apiVersion, b.apiVersion) || byName(a, b));
+  if (namesakes.length === 0) throw refusal('the cluster has none of that name');
+  const found = namesakes.filter(
+    ({ metadata }) => !namespace || (metadata.namespace ?? namespace) === namespace,
   );
+  if (found.length > 0) return found;
+  throw refusal(`there is none in namespace ${namespace}; try -n ${namesakes[0]!.metadata.namespace}`);
 }
 
 function isCalled(object: KubeObject, word: string): boolean {

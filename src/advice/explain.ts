@@ -1,0 +1,160 @@
+/** Every node's verdict on some pods, each judged alone against the cluster. */
+import { BerthError } from '../api/error.js';
+import type { Pod } from '../api/generated/types.js';
+import type { Manifest } from '../api/manifest.js';
+import { withEntries } from '../api/model/json.js';
+import { byName, displayName, isKind, type KubeObject, type ObjectRef, refTo } from '../api/objects.js';
+import { meetsAll, type Requirement } from '../api/selectors.js';
+import type { Cluster } from '../cluster/cluster.js';
+import { type Cause, causesOf, describeReason, plainVoice } from '../scheduler/causes.js';
+import type { SchedulerConfig } from '../scheduler/config.js';
+import type { Reason } from '../scheduler/reasons/reason.js';
+import { type NodeVerdict, Scheduler } from '../scheduler/scheduler.js';
+import { isDenial } from '../simulation/admission/step.js';
+import { applied } from '../simulation/apply.js';
+import { pendingPods } from '../simulation/pending.js';
+import type { Warning } from '../simulation/plan.js';
+import { bringToRest } from '../simulation/rest.js';
+import { stagePod } from '../simulation/stage.js';
+import { submit } from '../simulation/submit.js';
+import { objectsNamed } from '../simulation/targets.js';
+import { isWorkload } from '../simulation/workloads.js';
+import { World } from '../simulation/world.js';
+
+export interface ExplainRequest {
+  /** Their pods and workloads are judged. Their other objects, such as claims, are applied first. */
+  readonly manifests?: readonly Manifest[];
+  /** Pods and workloads of the cluster, as `KIND/NAME`. With neither these nor manifests: every pending pod. */
+  readonly targets?: readonly string[];
+  /** For manifests and targets that name none. */
+  readonly namespace?: string;
+  /** Look for the targets in every namespace. */
+  readonly allNamespaces?: boolean;
+  /** Which of the pending pods. */
+  readonly pending?: { readonly namespace?: string; readonly requirements?: readonly Requirement[] };
+}
+
+export interface ExplainedNode extends NodeVerdict {
+  readonly reasons: readonly (Reason & { readonly message: string })[];
+}
+
+/** A pod, or the workload whose next pod was judged. */
+export interface ExplainedPod extends ObjectRef {
+  readonly schedulable: boolean;
+  /** kube-scheduler's summary, or the API server's refusal. */
+  readonly message?: string;
+  readonly causes: readonly Cause[];
+  readonly nodes: readonly ExplainedNode[];
+}
+
+export interface Explanations {
+  readonly pods: readonly ExplainedPod[];
+  readonly warnings: readonly Warning[];
+}
+
+/** Pods times nodes. Each verdict is an object in the answer. */
+const MOST_VERDICTS = 5_000_000;
+
+/** A dump is explained as it stands, since it may show pods as pending that fit. A hand-written file is rolled out. */
+export function prepareToExplain(cluster: Cluster, config?: SchedulerConfig): Warning[] {
+  return cluster.all().some(({ metadata }) => !metadata.uid) ? bringToRest(cluster, { config }) : [];
+}
+
+/** Leaves the cluster as it was. */
+export function explainPods(
+  cluster: Cluster,
+  request: ExplainRequest,
+  config?: SchedulerConfig,
+): Explanations {
+  return cluster.whatIf(() => {
+    const world = new World(cluster, { config });
+    const subjects = subjectsOf(request, world);
+    if (subjects.length * cluster.nodes.count > MOST_VERDICTS) {
+      const size = `${subjects.length} pods on ${cluster.nodes.count} nodes`;
+      throw new BerthError(
+        'limit-exceeded',
+        `${size} are more than ${MOST_VERDICTS} verdicts: name the pods to explain`,
+      );
+    }
+    const scheduler = new Scheduler(cluster, config);
+    const pods = subjects.map((subject) => cluster.whatIf(() => explainSubject(subject, cluster, scheduler)));
+    return { pods, warnings: world.warnings };
+  });
+}
+
+const runsPods = (object: KubeObject): boolean => isWorkload(object) || isKind(object, 'Pod');
+
+function subjectsOf(request: ExplainRequest, world: World): KubeObject[] {
+  const { manifests = [], targets = [], namespace = 'default', pending = {} } = request;
+  const { cluster } = world;
+  if (manifests.length + targets.length === 0) {
+    return pendingPods(cluster)
+      .filter(({ metadata }) => (pending.namespace ?? metadata.namespace) === metadata.namespace)
+      .filter(({ metadata }) => meetsAll(metadata.labels, pending.requirements ?? []))
+      .sort(byName);
+  }
+
+  for (const manifest of manifests.filter(({ object }) => !runsPods(object)))
+    submit(manifest, namespace, world);
+  world.runControllers();
+  const written = manifests
+    .filter(({ object }) => runsPods(object))
+    .map((manifest) => asApplied(manifest, namespace, world));
+  const subjects = [...targets.flatMap((target) => named(target, request, cluster)), ...written];
+  if (subjects.length === 0)
+    throw new BerthError('usage', 'the manifests hold no pod and no workload to explain');
+  return subjects;
+}
+
+/** A pod's spec can't be changed, so its manifest is judged as a new pod. */
+function asApplied(manifest: Manifest, namespace: string, world: World): KubeObject {
+  return applied(manifest, {
+    namespace,
+    find: (kind, home, name, apiVersion) =>
+      kind === 'Pod' ? undefined : world.cluster.find({ apiVersion, kind, namespace: home, name }),
+    warn: (message) => world.warn({ kind: 'input', message }),
+  }).after;
+}
+
+function named(
+  target: string,
+  { namespace = 'default', allNamespaces }: ExplainRequest,
+  cluster: Cluster,
+): KubeObject[] {
+  const found = objectsNamed(target, allNamespaces ? undefined : namespace, 'explain', cluster);
+  if (found.every(runsPods)) return found;
+  throw new BerthError(
+    'usage',
+    `can't explain ${displayName(refTo(found[0]!))}: it is no pod and has no pod template`,
+  );
+}
+
+function explainSubject(subject: KubeObject, cluster: Cluster, scheduler: Scheduler): ExplainedPod {
+  const pod =
+    isKind(subject, 'Pod') && subject.metadata.uid ? unbound(subject, cluster) : stagePod(subject, cluster);
+  if (!pod || isDenial(pod)) {
+    const causes = [
+      { nodes: [], where: '', messages: [pod?.message ?? 'it has no pod template'], reasons: [] },
+    ];
+    return { ...refTo(subject), schedulable: false, message: pod?.summary, causes, nodes: [] };
+  }
+  const voice = plainVoice(pod.metadata.namespace);
+  const explanation = scheduler.explain(pod);
+  const nodes = explanation.nodes.map((verdict) => ({
+    ...verdict,
+    reasons: verdict.reasons.map((reason) => ({
+      ...reason,
+      message: describeReason(reason, verdict.name, voice),
+    })),
+  }));
+  const { refusal } = explanation;
+  const causes = causesOf(explanation, cluster, voice);
+  return { ...refTo(subject), schedulable: !refusal, message: refusal?.summary || undefined, causes, nodes };
+}
+
+/** A pod that has a node is judged as if it had yet to get one, so that it doesn't stand in its own way. */
+function unbound(pod: Pod, cluster: Cluster): Pod {
+  const lifted = { ...pod, spec: withEntries(pod.spec, { nodeName: undefined }) };
+  cluster.put(lifted);
+  return lifted;
+}

@@ -1,0 +1,29 @@
+/** `berth plan`: what Kubernetes will do with a change. */
+import { Command } from 'commander';
+import { addPlanningOptions, append, type PlanningFlags } from '../planning-options.js';
+
+export interface PlanFlags extends PlanningFlags<'objects'> {
+  readonly delete?: readonly string[];
+  readonly drain?: readonly string[];
+  readonly lose?: readonly string[];
+  readonly fixes: boolean;
+}
+
+const EXAMPLES = `
+Manifests are applied first, then come deletions, drains and losses. Nothing is written to the cluster.
+Exit status: 0 ready, 1 blocked, 2 bad usage or input, 3 cluster unreachable or forbidden.
+
+Examples:
+  berth plan -f manifests/
+  helm template shop ./chart | berth plan --cluster dump.json -f -
+  berth plan --drain gpu-a1 --drain gpu-a2
+  berth plan --lose topology.kubernetes.io/zone=eu-west-1a -o markdown`;
+
+export const planCommand = addPlanningOptions(new Command('plan'), ['objects'])
+  .description('Predict where every pod of a change goes, what will hang and why, and how to repair it')
+  .option('--delete <kind/name>', 'delete an object with what it owns (repeatable)', append)
+  .option('--drain <node>', 'cordon a node and evict its pods (repeatable)', append)
+  .option('--lose <node|label=value>', 'make nodes vanish (repeatable)', append)
+  .option('--no-fixes', 'look for no repairs')
+  .addHelpText('after', EXAMPLES)
+  .action(async (flags: PlanFlags) => (await import('../plan-run.js')).runPlan(flags));

@@ -1,0 +1,62 @@
+/** The answer goes to standard output; progress and warnings go to standard error. */
+import { once } from 'node:events';
+import pc from 'picocolors';
+import type { Colors } from 'picocolors/types.js';
+import { jsonText } from '../report/json.js';
+import { outlineMarkdown } from '../report/markdown.js';
+import type { Outline } from '../report/outline.js';
+import { oneLine, outlineText } from '../report/text.js';
+
+const WRITE_SIZE = 2 ** 16;
+const PROGRESS_AFTER_MS = 700;
+const PROGRESS_EVERY_MS = 100;
+
+/** `hasColors` honours NO_COLOR, FORCE_COLOR and TERM. */
+export function colorsFor(stream: NodeJS.WriteStream): Colors {
+  return pc.createColors(stream.isTTY === true && stream.hasColors());
+}
+
+export function warn(message: string): void {
+  clearProgress();
+  process.stderr.write(`${colorsFor(process.stderr).yellow('warning:')} ${oneLine(message)}\n`);
+}
+
+export async function write(pieces: Iterable<string>): Promise<void> {
+  clearProgress();
+  let pending = '';
+  for (const piece of pieces) {
+    pending += piece;
+    if (pending.length < WRITE_SIZE) continue;
+    if (!process.stdout.write(pending)) await once(process.stdout, 'drain');
+    pending = '';
+  }
+  process.stdout.write(pending);
+}
+
+/** Writes an answer in one of the formats that every planning command has, and then its warnings. */
+export async function answer<T extends { readonly warnings: readonly { readonly message: string }[] }>(
+  result: T,
+  format: 'text' | 'json' | 'markdown',
+  outline: (result: T) => Outline,
+): Promise<void> {
+  if (format === 'json') await write(jsonText(result));
+  else if (format === 'markdown') await write([outlineMarkdown(outline(result))]);
+  else await write([outlineText(outline(result), colorsFor(process.stdout))]);
+  for (const { message } of result.warnings) warn(message);
+}
+
+let progressShownAt: number | undefined;
+
+/** One line on a terminal, once the work has proved long. The engine never yields, so no timer could draw it. */
+export function progress(activity: string): void {
+  const now = performance.now();
+  if (now < PROGRESS_AFTER_MS || now - (progressShownAt ?? 0) < PROGRESS_EVERY_MS || !process.stderr.isTTY)
+    return;
+  progressShownAt = now;
+  process.stderr.write(`\r\x1b[K${activity}… ${(now / 1000).toFixed(1)} s`);
+}
+
+export function clearProgress(): void {
+  if (progressShownAt !== undefined) process.stderr.write('\r\x1b[K');
+  progressShownAt = undefined;
+}

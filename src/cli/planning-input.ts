@@ -1,0 +1,76 @@
+/** From a planning command's flags to the cluster and the manifests. */
+import { BerthError } from '../api/error.js';
+import type { Manifest } from '../api/manifest.js';
+import type { KubeObject } from '../api/objects.js';
+import { parseSelector } from '../api/parse-selector.js';
+import { placeOf } from '../api/reading.js';
+import { meetsAll } from '../api/selectors.js';
+import type { SchedulerConfig } from '../scheduler/config.js';
+import type { Warning } from '../simulation/plan.js';
+import { readClusterFiles, readManifests } from '../sources/files.js';
+import { withClient } from './connection.js';
+import { progress } from './output.js';
+import type { PlanningFlags } from './planning-options.js';
+
+export interface PlanningInput {
+  readonly objects: readonly KubeObject[];
+  readonly manifests: readonly Manifest[];
+  readonly namespace: string;
+  readonly config: SchedulerConfig | undefined;
+  /** What the reading found. They belong in the answer. */
+  readonly warnings: readonly Warning[];
+}
+
+export async function readInput(flags: PlanningFlags<string>): Promise<PlanningInput> {
+  const { cluster = [], filename = [], schedulerConfig } = flags;
+  if ([...cluster, ...filename, schedulerConfig].filter((path) => path === '-').length > 1) {
+    throw new BerthError('usage', 'standard input can be read only once');
+  }
+  const messages = new Set<string>();
+  const warn = (message: string): void => void messages.add(message);
+  // The small files first, so that a slip in one is reported before a long read.
+  const manifests = await readChange(flags);
+  const config = schedulerConfig
+    ? await (await import('../sources/scheduler-config.js')).loadSchedulerConfig(schedulerConfig, warn)
+    : undefined;
+
+  const ticker = setInterval(() => progress('Reading the cluster'), 100);
+  const { objects, namespace } = await readCluster(flags, warn).finally(() => clearInterval(ticker));
+  const warnings = [...messages].sort().map((message): Warning => ({ kind: 'input', message }));
+  return { objects, manifests, namespace: flags.namespace ?? namespace, config, warnings };
+}
+
+async function readChange({
+  filename = [],
+  recursive,
+  selector,
+  namespace,
+}: PlanningFlags<string>): Promise<Manifest[]> {
+  const requirements = parseSelector(selector ?? '');
+  const manifests = (await readManifests(filename, { recursive })).filter(({ object }) =>
+    meetsAll(object.metadata.labels ?? {}, requirements),
+  );
+  if (filename.length > 0 && manifests.length === 0 && selector) {
+    throw new BerthError('usage', `nothing in ${filename.join(', ')} matches ${selector}`);
+  }
+  const stray = manifests.find(
+    ({ object }) => namespace && (object.metadata.namespace || namespace) !== namespace,
+  );
+  if (stray) {
+    const problem = `is not ${namespace}, which -n names; kubectl refuses that too`;
+    throw new BerthError('usage', `${placeOf(stray, ['metadata', 'namespace'])} ${problem}`);
+  }
+  return manifests;
+}
+
+async function readCluster(
+  flags: PlanningFlags<string>,
+  warn: (message: string) => void,
+): Promise<{ objects: KubeObject[]; namespace: string }> {
+  if (flags.cluster) return { objects: await readClusterFiles(flags.cluster, warn), namespace: 'default' };
+  const { readLiveCluster } = await import('../sources/live-cluster.js');
+  return withClient(flags, async (client) => ({
+    objects: await readLiveCluster(client, warn),
+    namespace: client.namespace,
+  }));
+}

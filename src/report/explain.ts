@@ -1,0 +1,37 @@
+/** Each pod's best nodes, and why the others refuse it. */
+import type { ExplainedPod, Explanations } from '../advice/explain.js';
+import { displayName } from '../api/objects.js';
+import { counted } from '../api/words.js';
+import { type Outline, paragraph, type Section, table } from './outline.js';
+import { causeBlocks, type Detail } from './problems.js';
+
+const BEST_SHOWN = 5;
+
+export function explainOutline({ pods, warnings }: Explanations, detail: Detail): Outline {
+  const refused = pods.filter(({ schedulable }) => !schedulable).length;
+  const fitting = `${pods.length - refused} of ${counted(pods.length, 'pod')} can be placed, each judged alone.`;
+  return {
+    tone: refused > 0 ? 'bad' : 'good',
+    verdict: pods.length > 0 ? fitting : 'No pod is pending.',
+    sections: pods.map((pod) => podSection(pod, detail)),
+    warnings: warnings.map(({ message }) => message),
+  };
+}
+
+function podSection(pod: ExplainedPod, detail: Detail): Section {
+  const { schedulable, message, nodes, causes } = pod;
+  const best = nodes.filter(({ fits }) => fits).sort((a, b) => (b.score ?? 0) - (a.score ?? 0));
+  const scores = best.map(({ name, score }) => [name, `score ${score}`]);
+  return {
+    tone: schedulable ? 'good' : 'bad',
+    subject: displayName(pod),
+    headline: schedulable
+      ? `fits ${best.length} of ${counted(nodes.length, 'node')}; goes to ${best[0]?.name}`
+      : message || 'is not tried',
+    blocks: [
+      ...table(['Node', 'Score'], scores, detail.verbose ? Infinity : BEST_SHOWN),
+      ...(schedulable && causes.length > 0 ? [paragraph('The others refuse it:')] : []),
+      ...causeBlocks(causes, detail),
+    ],
+  };
+}

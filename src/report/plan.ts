@@ -1,0 +1,171 @@
+/** A plan as its reader needs it: the verdict, what is stuck and how to repair it, then where the rest goes. */
+import type { AdvisedObject, AdvisedPlan, AdvisedWorkload } from '../advice/plan.js';
+import { displayName } from '../api/objects.js';
+import { counted, listed } from '../api/words.js';
+import type { Disruption, Placement, PreemptedPod, Step, VolumeChanges } from '../simulation/plan.js';
+import { type Block, type Outline, paragraph, type Section, table } from './outline.js';
+import { adviceBlocks, type Detail, problemBlocks } from './problems.js';
+
+const MOST_ROWS = 10;
+
+const limitOf = ({ verbose }: Detail): number => (verbose ? Infinity : MOST_ROWS);
+const hasProblems = ({ problems }: AdvisedObject): boolean => problems.length > 0;
+
+export function planOutline(plan: AdvisedPlan, detail: Detail): Outline {
+  const { verdict, workloads, objects, preemptions, disruptions, volumes, warnings } = plan;
+  const sections = [
+    ...objects.filter(hasProblems).map((object) => objectSection(object, detail)),
+    ...disruptions.map((disruption) => disruptionSection(disruption, detail)),
+    ...workloads.map((workload) => workloadSection(workload, detail)),
+    ...preemptionSections(preemptions, detail),
+    ...volumeSections(volumes, detail),
+  ];
+  return {
+    tone: verdict === 'ready' ? 'good' : 'bad',
+    verdict: verdictLine(plan),
+    sections: sections.sort((a, b) => Number(b.tone === 'bad') - Number(a.tone === 'bad')),
+    warnings: warnings.map(({ message }) => message),
+  };
+}
+
+function verdictLine({ verdict, workloads, objects, disruptions }: AdvisedPlan): string {
+  if (verdict === 'ready') {
+    const remaining = workloads.filter(({ action }) => action !== 'deleted');
+    if (remaining.length === 0) return 'Ready: no pod needs a place.';
+    const sum = (field: 'ready' | 'desired'): number =>
+      remaining.reduce((total, workload) => total + workload[field], 0);
+    return `Ready: ${sum('ready')} of ${counted(sum('desired'), 'pod')} in ${counted(remaining.length, 'workload')}.`;
+  }
+  const stuck = workloads.filter(hasProblems).length;
+  const refused = objects.filter(hasProblems).length;
+  const drains = disruptions.filter(({ finishes }) => !finishes).length;
+  const parts = [
+    stuck > 0 && `${stuck} of ${counted(workloads.length, 'workload')} stuck`,
+    refused > 0 && `${counted(refused, 'object')} refused`,
+    drains > 0 && `${counted(drains, 'drain')} can't finish`,
+  ];
+  return `Blocked: ${parts.filter(Boolean).join(', ')}.`;
+}
+
+function objectSection(object: AdvisedObject, detail: Detail): Section {
+  const blocks = [
+    ...object.problems.flatMap((problem) => problemBlocks(problem, detail)),
+    ...adviceBlocks(object, detail),
+  ];
+  return { tone: 'bad', subject: displayName(object), headline: 'is refused', blocks };
+}
+
+function workloadSection(workload: AdvisedWorkload, detail: Detail): Section {
+  const { problems, placements, timeline, ready, desired, action } = workload;
+  const stall = problems.find(({ kind }) => kind === 'stalled');
+  const isNotable = placements.some(({ devices, volumes }) => devices?.length || volumes?.length);
+  return {
+    tone: problems.length > 0 ? 'bad' : ready < desired || action === 'deleted' ? 'note' : 'good',
+    subject: displayName(workload),
+    headline: stall?.message ?? headlineOf(workload),
+    blocks: [
+      ...problems.filter((problem) => problem !== stall).flatMap((problem) => problemBlocks(problem, detail)),
+      ...(detail.verbose || (stall && timeline.length > 1) ? timelineBlocks(timeline, detail) : []),
+      ...(detail.verbose || isNotable ? placementBlocks(placements, detail) : []),
+      ...adviceBlocks(workload, detail),
+    ],
+  };
+}
+
+function headlineOf({ action, ready, desired, fewestReady, placements, timeline }: AdvisedWorkload): string {
+  if (action === 'deleted') return 'deleted';
+  const nodes = [...new Set(placements.map(({ node }) => node))];
+  const where = nodes.length > 4 ? counted(nodes.length, 'node') : listed(nodes.sort(), 4);
+  const placed = placements.length === ready ? ` on ${where}` : `; ${placements.length} placed on ${where}`;
+  const state = `${ready} of ${desired} ready${placements.length > 0 ? placed : ''}`;
+  if (timeline.length === 0) return action === 'unchanged' ? `unchanged; ${state}` : state;
+  const dip = fewestReady === 0 ? 'with a gap in service' : `never fewer than ${fewestReady} ready`;
+  return `${state}; updates in ${counted(timeline.length, 'step')}, ${dip}`;
+}
+
+function timelineBlocks(timeline: readonly Step[], detail: Detail): Block[] {
+  const rows = timeline.map(({ step, ready, message }) => [`step ${step}`, `${ready} ready`, message]);
+  return titled('Steps:', table(['Step', 'Ready', 'What happens'], rows, limitOf(detail)));
+}
+
+function placementBlocks(placements: readonly Placement[], detail: Detail): Block[] {
+  const rows = placements.map(({ pod, node, ready, devices = [], volumes = [] }) => {
+    const uses = [
+      ...(devices.length > 0
+        ? [
+            listed(
+              devices.map(({ device }) => device),
+              detail.verbose ? Infinity : 8,
+            ),
+          ]
+        : []),
+      ...volumes.map(({ claim, volume }) => `claim ${claim} ${volume ? `on ${volume}` : 'unbound'}`),
+    ];
+    return [pod, ready ? node : `${node}, not ready`, uses.join('; ')];
+  });
+  return table(['Pod', 'Node', 'Devices and volumes'], rows, limitOf(detail));
+}
+
+function titled(title: string, blocks: readonly Block[]): Block[] {
+  return blocks.length > 0 ? [paragraph(title), ...blocks] : [];
+}
+
+function disruptionSection(disruption: Disruption, detail: Detail): Section {
+  const { kind, target, nodes, finishes, moved, blocked, stranded, gone } = disruption;
+  const podsIn = (groups: Disruption['blocked']): number =>
+    groups.reduce((sum, { pods }) => sum + pods.length, 0);
+  const parts = [
+    kind === 'drain' && (finishes ? 'finishes' : "can't finish"),
+    kind === 'lose' && nodes.length > 1 && counted(nodes.length, 'node'),
+    moved.length > 0 && `${counted(podsIn(moved), 'pod')} moved`,
+    blocked.length > 0 && `${podsIn(blocked)} can't be evicted`,
+    stranded.length > 0 && `${stranded.length} stranded`,
+    gone.length > 0 && `${gone.length} gone for good`,
+  ];
+  const rows = [
+    ...blocked.map(({ workload, pods }) => ['blocks', displayName(workload), listed(pods)]),
+    ...stranded.map(({ object, message }) => ['stranded', displayName(object), message]),
+    ...gone.map(({ object, message }) => ['gone', displayName(object), message]),
+    ...moved.map(({ workload, pods, to }) => [
+      'moves',
+      displayName(workload),
+      `${counted(pods.length, 'pod')} to ${listed(to)}`,
+    ]),
+  ];
+  return {
+    tone: !finishes ? 'bad' : stranded.length + gone.length > 0 ? 'note' : 'good',
+    subject: `${kind} ${target}`,
+    headline: parts.filter(Boolean).join('; ') || 'nothing else is affected',
+    blocks: table(['Fate', 'Object', 'Detail'], rows, limitOf(detail)),
+  };
+}
+
+function preemptionSections(preemptions: readonly PreemptedPod[], detail: Detail): Section[] {
+  if (preemptions.length === 0) return [];
+  const rows = preemptions.map(({ pod, node, by }) => [
+    displayName(pod),
+    `on ${node}`,
+    `for ${displayName(by)}`,
+  ]);
+  const blocks = table(['Victim', 'Node', 'Preemptor'], rows, limitOf(detail));
+  return [
+    { tone: 'note', subject: 'preemption', headline: `evicts ${counted(preemptions.length, 'pod')}`, blocks },
+  ];
+}
+
+function volumeSections({ provisioned, attached, detached }: VolumeChanges, detail: Detail): Section[] {
+  const classes = listed(provisioned.map(({ storageClass }) => storageClass));
+  const parts = [
+    provisioned.length > 0 && `${provisioned.length} to provision from class ${classes}`,
+    attached.length > 0 && `${attached.length} to attach`,
+    detached.length > 0 && `${detached.length} to detach`,
+  ];
+  const rows = [
+    ...provisioned.map(({ volume, claim, size }) => ['provision', volume, `${size} for claim ${claim.name}`]),
+    ...detached.map(({ volume, node }) => ['detach', volume, `from ${node}`]),
+    ...attached.map(({ volume, node }) => ['attach', volume, `to ${node}`]),
+  ];
+  if (rows.length === 0) return [];
+  const blocks = table(['Action', 'Volume', 'Detail'], rows, limitOf(detail));
+  return [{ tone: 'note', subject: 'volumes', headline: parts.filter(Boolean).join(', '), blocks }];
+}
