@@ -1,10 +1,12 @@
 /** The engine's second opinion on a pod that the cluster's scheduler refused. */
 import type { Pod } from '../api/generated/types.js';
+import { controllerOf } from '../api/objects.js';
 import { isTerminating } from '../api/pods.js';
 import { counted } from '../api/words.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { causesOf, nameNodes, plainVoice } from '../scheduler/causes.js';
 import { Scheduler } from '../scheduler/scheduler.js';
+import { whatANewNodeWouldDo } from './new-node.js';
 
 export interface Placement {
   /** By the cluster's own objects: it has a place, will have one once terminating pods are gone, or has none. */
@@ -42,7 +44,10 @@ export function explainPlacement(pod: Pod, cluster: Cluster): Placement | undefi
       return `${subject}: ${messages.join('; ')}.`;
     },
   );
-  return { outlook: 'refused', explanation: causes.join(' '), suggestions: [] };
+  // A DaemonSet's pod is meant for one node, and a pod that is refused as a whole is refused by any.
+  const isUpToNodes = controllerOf(pod)?.kind !== 'DaemonSet' && explanation.reasons.length === 0;
+  const prospect = isUpToNodes ? [whatANewNodeWouldDo(pod, cluster, scheduler)] : [];
+  return { outlook: 'refused', explanation: [...causes, ...prospect].join(' '), suggestions: [] };
 }
 
 function fitsOnceTerminatingPodsGo(pod: Pod, cluster: Cluster, scheduler: Scheduler): boolean {

@@ -68,6 +68,24 @@ describe('an unschedulable pod', () => {
     });
   });
 
+  it.each([
+    ['2', [], 'A new node like a would take it.'],
+    [
+      '6',
+      [node('big', { allocatable: { cpu: '8' }, unschedulable: true })],
+      'A new node like big would take it.',
+    ],
+    ['6', [], 'No node like any of these ever could take it.'],
+    [
+      '4',
+      [ownedPod(workload('DaemonSet'), pod('agent', { nodeName: 'a', requests: { cpu: '100m' } }))],
+      'No node like any of these ever could take it.',
+    ],
+  ])('that needs %s cpu is told whether a new node would help (%#)', (cpu, others, prospect) => {
+    const refused = refusedPod('web-1', NO_CPU, { requests: { cpu } });
+    expect(statusOf([...deploymentOf(refused), ...busy, ...others]).message).toContain(prospect);
+  });
+
   it('is not stuck while a terminating pod holds its room', () => {
     const leaving = pod('other', {
       nodeName: 'a',
