@@ -6,6 +6,7 @@ import type { Cluster } from '../cluster/cluster.js';
 import { completeHandWritten, inferMissingOwners } from './hand-written.js';
 import type { Warning } from './plan.js';
 import { Scheduling } from './scheduling.js';
+import { isUnderWay, lacksAttachment } from './volumes/attachments.js';
 import { desiredPods, isWorkload, podOwnersOf, type Workload } from './workloads.js';
 import { World, type WorldOptions } from './world.js';
 
@@ -32,7 +33,9 @@ export function bringToRest(cluster: Cluster, options: WorldOptions = {}): Warni
 
 function hasWorkLeft(object: KubeObject, cluster: Cluster): boolean {
   if (isKind(object, 'Pod')) return isPending(object) || isStarting(object);
-  if (isKind(object, 'PersistentVolumeClaim')) return object.status?.phase !== 'Bound';
+  if (isKind(object, 'PersistentVolumeClaim'))
+    return object.status?.phase !== 'Bound' || lacksAttachment(object, cluster);
+  if (isKind(object, 'VolumeAttachment')) return isUnderWay(object);
   if (isKind(object, 'ResourceQuota')) return object.status?.used === undefined;
   if (isKind(object, 'PodDisruptionBudget')) return object.status === undefined;
   if (!isWorkload(object) || object.kind === 'CronJob' || object.metadata.deletionTimestamp) return false;

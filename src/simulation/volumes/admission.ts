@@ -14,12 +14,11 @@ const DEFAULT_MARKS = [
   'storageclass.beta.kubernetes.io/is-default-class',
 ];
 
-/** A new object's status is the API server's, whatever the manifest says. */
 export const claimAdmission: AdmissionStep<'PersistentVolumeClaim'> = {
   kind: 'PersistentVolumeClaim',
   admit: (claim, cluster) => ({
     ...withFinalizer(withDefaultClass(claim, cluster), CLAIM_PROTECTION),
-    status: { phase: 'Pending' },
+    status: claim.status ?? { phase: 'Pending' },
   }),
 };
 

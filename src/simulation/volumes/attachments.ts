@@ -1,20 +1,26 @@
 /** Attaches a volume to the nodes whose pods use it, and detaches it when the last has gone. */
 import { createHash } from 'node:crypto';
 import { type Disk, diskOf } from '../../api/disks.js';
-import type { PersistentVolume, Pod, VolumeAttachment } from '../../api/generated/types.js';
+import type {
+  PersistentVolume,
+  PersistentVolumeClaim,
+  Pod,
+  VolumeAttachment,
+} from '../../api/generated/types.js';
 import { byName } from '../../api/objects.js';
 import { isTerminating, occupiedNode } from '../../api/pods.js';
 import { claimsOf, isBound } from '../../api/volumes.js';
 import type { Cluster, Grouping } from '../../cluster/cluster.js';
 import {
   ATTACHMENTS_BY_VOLUME,
+  boundVolume,
   claimOf,
   existingClaims,
   usersOf,
   volumeNamed,
 } from '../../cluster/storage.js';
 import { mountsOf } from '../../scheduler/rules/volumes/sites.js';
-import { type Controller, itself } from '../controller.js';
+import type { Controller } from '../controller.js';
 
 const BY_VOLUME_AND_NODE: Grouping<'VolumeAttachment'> = {
   kind: 'VolumeAttachment',
@@ -48,7 +54,8 @@ export const attacher: Controller<'Pod'> = {
 export const detacher: Controller<'VolumeAttachment'> = {
   kind: 'VolumeAttachment',
   watches: {
-    VolumeAttachment: itself,
+    // One that has no pod in the input is stuck, or Kubernetes would have detached it already.
+    VolumeAttachment: ({ after }) => (after && isUnderWay(after) ? [after] : undefined),
     Pod: ({ before, after }, { cluster }) => {
       const nodeName = before && occupiedNode(before);
       if (!nodeName || (after && occupiedNode(after))) return undefined;
@@ -68,6 +75,17 @@ export const detacher: Controller<'VolumeAttachment'> = {
       world.update({ ...attachment, status: { ...status, attached: true } });
   },
 };
+
+export function isUnderWay({ metadata, status }: VolumeAttachment): boolean {
+  return metadata.deletionTimestamp !== undefined || !status?.attached;
+}
+
+/** True of the claims in use too, if the input left VolumeAttachments out. */
+export function lacksAttachment(claim: PersistentVolumeClaim, cluster: Cluster): boolean {
+  const volume = boundVolume(claim, cluster);
+  if (!volume || !attachableDisk(volume, cluster)) return false;
+  return cluster.lookup(ATTACHMENTS_BY_VOLUME, volume.metadata.name).size === 0;
+}
 
 /** A driver with no CSIDriver object attaches its volumes too. */
 export function attachableDisk({ spec }: PersistentVolume, cluster: Cluster): Disk | undefined {
