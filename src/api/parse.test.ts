@@ -84,6 +84,12 @@ describe('refusals', () => {
     ['f.json', '\u001f\u008b\0\0', 'this is not text'],
     ['f.json', `{"a": ${'['.repeat(100_000)}${']'.repeat(100_000)}}`, 'nested more than 100 deep'],
     ['f.yaml', `a: ${'['.repeat(100_000)}`, 'nested more than 100 deep'],
+    ...['node', 'Node.', ' Node', 'Ｎｏｄｅ'].map((kind) => [
+      'f.json',
+      json({ ...a, kind }),
+      `f.json:3: kind can't be "${kind}"; did you mean Node?`,
+    ]),
+    ['f.json', json({ ...a, kind: 'My Widget' }), 'a kind has only letters'],
     ['f.yaml', 'a: {<<: 1}', 'f.yaml:1: invalid YAML: << takes a map'],
     [
       'f.yaml',

@@ -4,9 +4,12 @@ import type { Document } from './documents.js';
 import { BerthError } from './error.js';
 import { type Fields, isFields } from './field-patterns.js';
 import { CHART_FILE, KUSTOMIZATION, UNRENDERED } from './file-errors.js';
+import { KINDS } from './generated/kinds.js';
 import { locate } from './locate.js';
 import type { Manifest } from './manifest.js';
-import type { FieldPath, KubeObject } from './objects.js';
+import { type FieldPath, type KubeObject, kindOf } from './objects.js';
+
+const KIND_NAMES = new Map(Object.keys(KINDS).map((kind) => [kind.toLowerCase(), kind]));
 
 const isName = (value: unknown): value is string => typeof value === 'string' && value !== '';
 
@@ -19,6 +22,14 @@ function whyNoObject(fields: Fields, file: string): string {
   return `this is not a Kubernetes object: it has no ${missing.join(' and no ')}`;
 }
 
+/** A mistyped `Node` must not pass for a custom resource, which Berth would ignore. */
+function whyNoKind(kind: string, apiVersion: string): string | undefined {
+  const letters = kind.normalize('NFKC').replace(/\W/g, '').toLowerCase();
+  const meant = KIND_NAMES.get(letters);
+  if (meant && kindOf({ kind: meant, apiVersion })) return `did you mean ${meant}?`;
+  return /^[a-z][a-z\d-]*$/i.test(kind) ? undefined : 'a kind has only letters, digits and dashes';
+}
+
 function toManifest({ value, origin }: Document): Manifest {
   const refusal = (cause: string, path: FieldPath = []): BerthError =>
     new BerthError('invalid-input', `${locate(origin, path)}: ${cause}`);
@@ -29,6 +40,8 @@ function toManifest({ value, origin }: Document): Manifest {
   const { apiVersion, kind, metadata = null } = value;
   if (!isName(apiVersion) || !isName(kind)) throw refusal(whyNoObject(value, origin.file));
   if (apiVersion.startsWith('kustomize.config.k8s.io/')) throw refusal(KUSTOMIZATION);
+  const problem = kindOf({ kind, apiVersion }) ? undefined : whyNoKind(kind, apiVersion);
+  if (problem) throw refusal(`kind can't be ${JSON.stringify(kind)}; ${problem}`, ['kind']);
   if (metadata !== null && !isFields(metadata)) throw refusal('metadata must be an object', ['metadata']);
   if (isName(metadata?.name) && metadata.name.includes('{{')) throw refusal(UNRENDERED, ['metadata', 'name']);
   return { object: (metadata ? value : { ...value, metadata: {} }) as unknown as KubeObject, origin };
