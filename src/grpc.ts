@@ -1,5 +1,7 @@
 /** `kube-berth/grpc`. It stands apart so that the main entry doesn't load gRPC. */
 export { BerthClient, type CallOptions, type ClientOptions } from './server/client.js';
+export type { ExplainRequest, ExplainResponse } from './server/generated/berth/explain_pb.js';
+export { Action, type PlanRequest, type PlanResponse, Verdict } from './server/generated/berth/plan_pb.js';
 export {
   RolloutState,
   type WatchStatusRequest,

@@ -32,7 +32,7 @@ export class Backend {
   constructor(cluster: ServedCluster | undefined, options: Capacity & Setup) {
     const { workers = DEFAULT_WORKERS, maxPlans = DEFAULT_MAX_PLANS, schedulerConfig } = options;
     if (!cluster) return;
-    const shared = { store: cluster.store, setup: { schedulerConfig } };
+    const shared = { cluster, setup: { schedulerConfig } };
     this.#engine = {
       cluster,
       planning: new Pool({ ...shared, threads: workers, capacity: maxPlans, noun: 'plans' }),

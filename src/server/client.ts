@@ -9,6 +9,8 @@ import {
 } from '@bufbuild/protobuf';
 import { type ChannelCredentials, Client, credentials, Metadata } from '@grpc/grpc-js';
 import { addAbortListener } from 'node:events';
+import type { ExplainRequestSchema, ExplainResponse } from './generated/berth/explain_pb.js';
+import type { PlanRequestSchema, PlanResponse } from './generated/berth/plan_pb.js';
 import { Planner } from './generated/berth/planner_pb.js';
 import type { WatchStatusRequestSchema, WatchStatusResponse } from './generated/berth/status_pb.js';
 import {
@@ -48,6 +50,17 @@ export class BerthClient {
     options?: CallOptions,
   ): Promise<ScheduleResponse> {
     return this.#unary(Scheduler.method.schedule, request, options);
+  }
+
+  plan(request: MessageInitShape<typeof PlanRequestSchema>, options?: CallOptions): Promise<PlanResponse> {
+    return this.#unary(Planner.method.plan, request, options);
+  }
+
+  explain(
+    request: MessageInitShape<typeof ExplainRequestSchema>,
+    options?: CallOptions,
+  ): Promise<ExplainResponse> {
+    return this.#unary(Planner.method.explain, request, options);
   }
 
   /** The last message is the result. Stop iterating to end the watch. */

@@ -1,34 +1,84 @@
-/** The work that runs on a worker thread. Each job leaves the thread's cluster as it found it. */
-import type { Cluster } from '../cluster/cluster.js';
-import type { SchedulerConfig } from '../scheduler/config.js';
+/** The work that runs on a worker thread. Whatever a job changes, it changes in a what-if. */
+import { explainPods, prepareToExplain } from '../advice/explain.js';
+import { planChange } from '../advice/plan.js';
+import { BerthError } from '../api/error.js';
+import { parseManifests } from '../api/parse.js';
+import { parseSelector } from '../api/parse-selector.js';
+import type { ProposedChange, Warning } from '../simulation/plan.js';
+import { bringToRest } from '../simulation/rest.js';
 import { type CheckOptions, checkStatus } from '../status/check.js';
 import type { StatusResult } from '../status/result.js';
 import { placeOnCluster } from '../stellar/on-cluster.js';
 import type { StellarService } from '../stellar/service.js';
+import type { ClusterCopy, Preparation } from './cluster-copy.js';
 import { CallError } from './failure.js';
-import { encodeNodes } from './stellar-answer.js';
+import type { ExplainRequest } from './generated/berth/explain_pb.js';
+import type { PlanRequest } from './generated/berth/plan_pb.js';
+import { encodeExplanations, encodePlan } from './planner-messages.js';
 import { statusOptionsOf } from './status-messages.js';
+import { encodeNodes } from './stellar-answer.js';
 
-export interface Held {
-  readonly cluster: Cluster;
-  readonly config: SchedulerConfig;
+/** What the main thread knows of the cluster besides its objects. */
+export interface ClusterFacts {
+  readonly namespace: string;
+  readonly warnings: readonly string[];
 }
-
-export const JOBS = {
-  schedule(service: StellarService, { cluster, config }: Held): Uint8Array {
-    const placement = placeOnCluster(service, cluster, config);
-    if (placement.kind === 'no-room') throw new CallError('RESOURCE_EXHAUSTED', placement.explanation);
-    return encodeNodes(placement.nodes);
-  },
-
-  /** It parses manifests, which can take long. */
-  readStatusRequest: statusOptionsOf,
-
-  status(options: CheckOptions, { cluster }: Held): StatusResult {
-    return checkStatus(cluster.objects(), options);
-  },
-};
 
 export type JobName = keyof typeof JOBS;
 export type JobInput<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[0];
 export type JobOutput<Name extends JobName> = ReturnType<(typeof JOBS)[Name]>;
+
+/** `readStatusRequest` is a job because parsing manifests can take long. */
+export const JOBS = { schedule, plan, explain, status, readStatusRequest: statusOptionsOf };
+
+export const atRest: Preparation = (cluster, config) => bringToRest(cluster, { config });
+
+function schedule(service: StellarService, copy: ClusterCopy): Uint8Array {
+  const placement = placeOnCluster(service, copy.after(atRest).cluster, copy.config);
+  if (placement.kind === 'no-room') throw new CallError('RESOURCE_EXHAUSTED', placement.explanation);
+  return encodeNodes(placement.nodes);
+}
+
+function plan(request: PlanRequest, copy: ClusterCopy, facts: ClusterFacts): Uint8Array {
+  const { deletions, drains, losses } = request;
+  const manifests = parseManifests(request.manifests, 'manifests');
+  if ([manifests, deletions, drains, losses].every(({ length }) => length === 0)) {
+    throw new BerthError('usage', 'there is nothing to plan: give manifests, deletions, drains or losses');
+  }
+  const change: ProposedChange = {
+    manifests,
+    deletions,
+    drains,
+    losses,
+    namespace: request.namespace || facts.namespace,
+  };
+  const { cluster, warnings } = copy.after(atRest);
+  const planned = cluster.whatIf(() =>
+    planChange(cluster, change, { config: copy.config, fixes: !request.skipFixes }),
+  );
+  return encodePlan({ ...planned, warnings: [...inputWarnings(facts), ...warnings, ...planned.warnings] });
+}
+
+function explain(request: ExplainRequest, copy: ClusterCopy, facts: ClusterFacts): Uint8Array {
+  const { targets, namespace, allNamespaces, selector } = request;
+  const manifests = parseManifests(request.manifests, 'manifests');
+  const pending = {
+    namespace: allNamespaces ? undefined : namespace || undefined,
+    requirements: parseSelector(selector),
+  };
+  const asked = { manifests, targets, namespace: namespace || facts.namespace, allNamespaces, pending };
+  const { cluster, warnings } = copy.after(prepareToExplain);
+  const explained = explainPods(cluster, asked, copy.config);
+  return encodeExplanations({
+    ...explained,
+    warnings: [...inputWarnings(facts), ...warnings, ...explained.warnings],
+  });
+}
+
+function status(options: CheckOptions, copy: ClusterCopy): StatusResult {
+  return checkStatus(copy.asRead().all(), options);
+}
+
+function inputWarnings({ warnings }: ClusterFacts): Warning[] {
+  return warnings.toSorted().map((message) => ({ kind: 'input', message }));
+}

@@ -2,12 +2,12 @@
 import { CallError } from './failure.js';
 import type { JobInput, JobName, JobOutput } from './jobs.js';
 import { SERVER_LIMITS } from './limits.js';
-import type { ObjectStore } from './object-store.js';
+import type { ServedCluster } from './served-cluster.js';
 import { Thread } from './thread.js';
 import type { Order, Setup } from './worker.js';
 
 export interface PoolOptions {
-  readonly store: ObjectStore;
+  readonly cluster: ServedCluster;
   readonly setup: Setup;
   readonly threads: number;
   /** Jobs that may be running or waiting. One more is refused. */
@@ -47,7 +47,7 @@ export class Pool {
     input: JobInput<Name>,
     signal: AbortSignal,
   ): Promise<JobOutput<Name>> {
-    const { capacity, noun } = this.#options;
+    const { cluster, capacity, noun } = this.#options;
     signal.throwIfAborted();
     if (this.#isClosed) throw SHUTTING_DOWN;
     if (this.#waiting.size + this.#running.size >= capacity) {
@@ -57,7 +57,14 @@ export class Pool {
       );
     }
     const output = await new Promise((resolve, reject) => {
-      const task: Task = { order: { type: 'job', name, input }, signal, resolve, reject };
+      const order: Order = {
+        type: 'job',
+        name,
+        input,
+        namespace: cluster.namespace,
+        warnings: [...cluster.warnings],
+      };
+      const task: Task = { order, signal, resolve, reject };
       signal.addEventListener('abort', () => {
         this.#waiting.delete(task);
         reject(signal.reason);
@@ -84,9 +91,12 @@ export class Pool {
 
   /** The life of one thread. While it has no job, it keeps its copy of the cluster current. */
   async #serve(): Promise<void> {
-    const thread = new Thread(this.#options.store, this.#options.setup, () => this.#wake());
+    const thread = new Thread(this.#options.cluster.store, this.#options.setup, () => this.#wake());
     this.#threads.add(thread);
     try {
+      // Outside any job, so that callers with short deadlines can't keep a thread from ever getting ready.
+      await thread.catchUp();
+      await thread.send({ type: 'warm-up' });
       while (thread.isAlive) {
         await thread.catchUp();
         const [task] = this.#waiting;

@@ -23,7 +23,7 @@ import { CallError, failureOf } from './failure.js';
 export type Outgoing<Schema extends DescMessage> = MessageInitShape<Schema> | Uint8Array;
 
 /** Gives a signal that aborts when the caller cancels, leaves or runs out of time. Quick calls never ask for it. */
-export type Cancellation = () => AbortSignal;
+type Cancellation = () => AbortSignal;
 
 /** Escaping can triple a status message, and clients commonly drop trailers of over 8 KiB. */
 const MAX_DETAILS_BYTES = 2400;

@@ -6,6 +6,10 @@
 
 import type { GenFile, GenService } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { ExplainRequestSchema, ExplainResponseSchema } from "./explain_pb.js";
+import { file_berth_explain } from "./explain_pb.js";
+import type { PlanRequestSchema, PlanResponseSchema } from "./plan_pb.js";
+import { file_berth_plan } from "./plan_pb.js";
 import type { WatchStatusRequestSchema, WatchStatusResponseSchema } from "./status_pb.js";
 import { file_berth_status } from "./status_pb.js";
 
@@ -13,12 +17,32 @@ import { file_berth_status } from "./status_pb.js";
  * Describes the file berth/planner.proto.
  */
 export const file_berth_planner: GenFile = /*@__PURE__*/
-  fileDesc("ChNiZXJ0aC9wbGFubmVyLnByb3RvEghiZXJ0aC52MTJXCgdQbGFubmVyEkwKC1dhdGNoU3RhdHVzEhwuYmVydGgudjEuV2F0Y2hTdGF0dXNSZXF1ZXN0Gh0uYmVydGgudjEuV2F0Y2hTdGF0dXNSZXNwb25zZTABYgZwcm90bzM", [file_berth_status]);
+  fileDesc("ChNiZXJ0aC9wbGFubmVyLnByb3RvEghiZXJ0aC52MTLOAQoHUGxhbm5lchI1CgRQbGFuEhUuYmVydGgudjEuUGxhblJlcXVlc3QaFi5iZXJ0aC52MS5QbGFuUmVzcG9uc2USPgoHRXhwbGFpbhIYLmJlcnRoLnYxLkV4cGxhaW5SZXF1ZXN0GhkuYmVydGgudjEuRXhwbGFpblJlc3BvbnNlEkwKC1dhdGNoU3RhdHVzEhwuYmVydGgudjEuV2F0Y2hTdGF0dXNSZXF1ZXN0Gh0uYmVydGgudjEuV2F0Y2hTdGF0dXNSZXNwb25zZTABYgZwcm90bzM", [file_berth_explain, file_berth_plan, file_berth_status]);
 
 /**
  * @generated from service berth.v1.Planner
  */
 export const Planner: GenService<{
+  /**
+   * Predicts what a change does to the server's cluster. No other call sees the change.
+   *
+   * @generated from rpc berth.v1.Planner.Plan
+   */
+  plan: {
+    methodKind: "unary";
+    input: typeof PlanRequestSchema;
+    output: typeof PlanResponseSchema;
+  },
+  /**
+   * Gives every node's verdict on some pods, each judged alone.
+   *
+   * @generated from rpc berth.v1.Planner.Explain
+   */
+  explain: {
+    methodKind: "unary";
+    input: typeof ExplainRequestSchema;
+    output: typeof ExplainResponseSchema;
+  },
   /**
    * Follows rollouts until all are ready or one has failed. The last message is the result.
    *
