@@ -1,7 +1,8 @@
 /** The part of a cluster from which some storage can be reached. */
 import type { Node, PersistentVolume, StorageClass } from '../api/generated/types.js';
+import { HOSTNAME } from '../api/labels.js';
 import { entry } from '../api/objects.js';
-import { meetsAll, type Requirement } from '../api/selectors.js';
+import { formatRequirement, meetsAll, type Requirement } from '../api/selectors.js';
 import type { Column } from './column.js';
 import { keyOf } from './memo.js';
 import { Multimap } from './multimap.js';
@@ -75,3 +76,26 @@ function suspectsOf(requirements: readonly Requirement[], nodes: Nodes): Readonl
   });
   return [...new Set(anchor.values)].map((value) => byValue.get(value));
 }
+
+/** `in zone a`, `on node n1 or n2`, or `on nodes with rack=7`. */
+export function formatArea(area: Area): string {
+  return area.map(formatTerm).join(' or ') || 'on no node';
+}
+
+function formatTerm(term: readonly Requirement[]): string {
+  // A zone implies its region.
+  const telling = term.some(isZone) ? term.filter(({ key }) => !key.endsWith('/region')) : term;
+  const [only] = telling;
+  if (!only) return 'on any node';
+  if (telling.length === 1 && only.operator === 'In') {
+    if (isZone(only)) return `in zone ${only.values?.join(' or ')}`;
+    if (only.key === HOSTNAME) return `on node ${only.values?.join(' or ')}`;
+  }
+  return `on nodes with ${telling.map(formatRequirement).join(', ')}`;
+}
+
+/** Drivers have zone labels of their own, such as `topology.ebs.csi.aws.com/zone`. */
+function isZone({ key }: Requirement): boolean {
+  return key.endsWith('/zone');
+}
+

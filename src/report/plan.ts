@@ -153,15 +153,24 @@ function preemptionSections(preemptions: readonly PreemptedPod[], detail: Detail
   ];
 }
 
-function volumeSections({ provisioned, attached, detached }: VolumeChanges, detail: Detail): Section[] {
+function volumeSections(changes: VolumeChanges, detail: Detail): Section[] {
+  const { provisioned, bound, expanded, released, deleted, attached, detached } = changes;
   const classes = listed(provisioned.map(({ storageClass }) => storageClass));
   const parts = [
     provisioned.length > 0 && `${provisioned.length} to provision from class ${classes}`,
+    bound.length > 0 && `${bound.length} to bind`,
+    expanded.length > 0 && `${expanded.length} to expand`,
+    released.length > 0 && `${released.length} to release`,
+    deleted.length > 0 && `${deleted.length} to delete`,
     attached.length > 0 && `${attached.length} to attach`,
     detached.length > 0 && `${detached.length} to detach`,
   ];
   const rows = [
+    ...deleted.map(({ volume, claim }) => ['delete', volume, `with the data of claim ${claim.name}`]),
     ...provisioned.map(({ volume, claim, size }) => ['provision', volume, `${size} for claim ${claim.name}`]),
+    ...bound.map(({ volume, claim, size }) => ['bind', volume, `${size} to claim ${claim.name}`]),
+    ...expanded.map(({ volume, claim, from, size }) => ['expand', volume, `from ${from} to ${size} for claim ${claim.name}`]),
+    ...released.map(({ volume, claim }) => ['release', volume, `keeps the data of claim ${claim.name}`]),
     ...detached.map(({ volume, node }) => ['detach', volume, `from ${node}`]),
     ...attached.map(({ volume, node }) => ['attach', volume, `to ${node}`]),
   ];

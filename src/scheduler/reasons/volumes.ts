@@ -1,10 +1,9 @@
 /** Reasons that concern a pod's volumes. Claims are in the pod's namespace, and paths start at its spec. */
-import { HOSTNAME } from '../../api/labels.js';
 import type { FieldPath, ObjectRef } from '../../api/objects.js';
-import { formatRequirement, type Requirement } from '../../api/selectors.js';
+import { wholeUnits } from '../../api/quantity.js';
 import type { Misfit } from '../../api/volumes.js';
 import { counted, listed } from '../../api/words.js';
-import type { Area } from '../../cluster/areas.js';
+import { type Area, formatArea } from '../../cluster/areas.js';
 import type { Finding, Wordings } from './wording.js';
 
 /** What a claim asks for. */
@@ -217,31 +216,9 @@ export const volumeWordings: Wordings<VolumeReason> = {
   },
 };
 
-/** `in zone a`, `on node n1 or n2`, or `on nodes with rack=7`. */
-export function formatArea(area: Area): string {
-  return area.map(formatTerm).join(' or ') || 'on no node';
-}
-
-function formatTerm(term: readonly Requirement[]): string {
-  // A zone implies its region.
-  const telling = term.some(isZone) ? term.filter(({ key }) => !key.endsWith('/region')) : term;
-  const [only] = telling;
-  if (!only) return 'on any node';
-  if (telling.length === 1 && only.operator === 'In') {
-    if (isZone(only)) return `in zone ${only.values?.join(' or ')}`;
-    if (only.key === HOSTNAME) return `on node ${only.values?.join(' or ')}`;
-  }
-  return `on nodes with ${telling.map(formatRequirement).join(', ')}`;
-}
-
-/** Drivers have zone labels of their own, such as `topology.ebs.csi.aws.com/zone`. */
-function isZone({ key }: Requirement): boolean {
-  return key.endsWith('/zone');
-}
-
-function describeOutOfReach({ claim, volume, area, reachedBy, selected }: OutOfReach): string {
+function describeOutOfReach({ claim, area, reachedBy, selected }: OutOfReach): string {
   const site = `claim ${claim} is ${formatArea(area)}`;
-  if (reachedBy.count === 0) return `${site}, and no node is left that reaches its volume ${volume}`;
+  if (reachedBy.count === 0) return `${site}, but the cluster has no such node: add one there`;
   if (selected)
     return `${site}: the selector allows ${formatNodes(selected)} and the volume ${formatNodes(reachedBy)}`;
   return site;
@@ -299,7 +276,7 @@ function formatClasses(classes: readonly string[]): string {
 
 function describeCapacity(findings: readonly [Finding<NoCapacity>, ...Finding<NoCapacity>[]]): string {
   const [{ claim, size, storageClass }] = findings;
-  const sizes = findings.flatMap(({ largest }) => largest ?? []);
-  const room = sizes.length > 0 ? `room for only ${listed(sizes)}` : 'no capacity';
+  const [most] = findings.flatMap(({ largest }) => largest ?? []).sort((a, b) => wholeUnits(b) - wholeUnits(a));
+  const room = most ? `room for ${most} at most` : 'no capacity';
   return `claim ${claim} needs ${size} of class ${storageClass}; its driver reports ${room}`;
 }

@@ -40,7 +40,7 @@ export const ephemeralVolumes: Controller<'Pod'> = {
   },
 };
 
-export function ephemeralClaim(pod: Pod, { name, index }: ClaimUse): PersistentVolumeClaim {
+function ephemeralClaim(pod: Pod, { name, index }: ClaimUse): PersistentVolumeClaim {
   const template = pod.spec.volumes?.[index]?.ephemeral?.volumeClaimTemplate;
   const { labels, annotations } = template?.metadata ?? {};
   return {

@@ -2,12 +2,11 @@
 import type { PersistentVolume } from '../../api/generated/types.js';
 import { byName, refTo } from '../../api/objects.js';
 import { listed } from '../../api/words.js';
-import { areaOfVolume, isEverywhere, nodesIn } from '../../cluster/areas.js';
+import { areaOfVolume, formatArea, isEverywhere, nodesIn } from '../../cluster/areas.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import { keyOf } from '../../cluster/memo.js';
 import { ensure } from '../../cluster/multimap.js';
 import { boundVolume } from '../../cluster/storage.js';
-import { formatArea } from '../../scheduler/reasons/volumes.js';
 import { isInZones, placeOf, zonesOf } from '../../scheduler/rules/volumes/sites.js';
 import { isNodeReady } from '../nodes.js';
 import type { Casualty } from '../plan.js';

@@ -236,7 +236,7 @@ describe('warnings', () => {
     [
       'Immediate binding in two zones',
       [NOW, claim('data', 'now')],
-      [expect.stringContaining('luck decides where among a and b it provisions claim data')],
+      [expect.stringContaining('luck decides the zone of claim data among a and b')],
     ],
     ['Immediate binding in one', [onlyA, claim('data', 'now')], []],
     ['a claim that waits for its consumer', [claim('data', 'disk')], []],

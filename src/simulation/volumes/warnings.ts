@@ -31,8 +31,8 @@ export function zoneWarnings(provisioned: Claims, cluster: Cluster): Warning[] {
     const places = placesOf(storageClass, claims, cluster);
     if (places.length < 2) return [];
     const message =
-      `class ${storageClass.metadata.name} binds immediately, so luck decides where among ${listed(places)} ` +
-      `it provisions ${nameClaims(claims)}, and a pod can run only where all its volumes are; ` +
+      `class ${storageClass.metadata.name} binds immediately, so luck decides the zone of ${nameClaims(claims)} ` +
+      `among ${listed(places)}, and a pod can run only where all its volumes are; ` +
       'use a class with volumeBindingMode: WaitForFirstConsumer';
     return { kind: 'volume', object: refTo(claims[0]!), message };
   });

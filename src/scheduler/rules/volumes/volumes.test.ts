@@ -104,7 +104,7 @@ describe('where a claim lets its pod go', () => {
       'an empty zone',
       boundPair('data', within(ZONE, 'c')),
       [],
-      'claim data is in zone c, and no node is left that reaches its volume pv-data',
+      'claim data is in zone c, but the cluster has no such node: add one there',
     ],
     [
       'a beta zone label',
@@ -134,7 +134,7 @@ describe('where a claim lets its pod go', () => {
       'the largest volume',
       [...tracked, zoneCapacity('a', '1Ti', '5Gi'), zoneCapacity('b', '1Gi', '1Ti')],
       ['b1'],
-      'claim data needs 10Gi of class disk; its driver reports room for only 5Gi',
+      'claim data needs 10Gi of class disk; its driver reports room for 5Gi at most',
     ],
     [
       'a free volume',
