@@ -98,4 +98,3 @@ function formatTerm(term: readonly Requirement[]): string {
 function isZone({ key }: Requirement): boolean {
   return key.endsWith('/zone');
 }
-

@@ -169,7 +169,11 @@ function volumeSections(changes: VolumeChanges, detail: Detail): Section[] {
     ...deleted.map(({ volume, claim }) => ['delete', volume, `with the data of claim ${claim.name}`]),
     ...provisioned.map(({ volume, claim, size }) => ['provision', volume, `${size} for claim ${claim.name}`]),
     ...bound.map(({ volume, claim, size }) => ['bind', volume, `${size} to claim ${claim.name}`]),
-    ...expanded.map(({ volume, claim, from, size }) => ['expand', volume, `from ${from} to ${size} for claim ${claim.name}`]),
+    ...expanded.map(({ volume, claim, from, size }) => [
+      'expand',
+      volume,
+      `from ${from} to ${size} for claim ${claim.name}`,
+    ]),
     ...released.map(({ volume, claim }) => ['release', volume, `keeps the data of claim ${claim.name}`]),
     ...detached.map(({ volume, node }) => ['detach', volume, `from ${node}`]),
     ...attached.map(({ volume, node }) => ['attach', volume, `to ${node}`]),

@@ -276,7 +276,9 @@ function formatClasses(classes: readonly string[]): string {
 
 function describeCapacity(findings: readonly [Finding<NoCapacity>, ...Finding<NoCapacity>[]]): string {
   const [{ claim, size, storageClass }] = findings;
-  const [most] = findings.flatMap(({ largest }) => largest ?? []).sort((a, b) => wholeUnits(b) - wholeUnits(a));
+  const [most] = findings
+    .flatMap(({ largest }) => largest ?? [])
+    .sort((a, b) => wholeUnits(b) - wholeUnits(a));
   const room = most ? `room for ${most} at most` : 'no capacity';
   return `claim ${claim} needs ${size} of class ${storageClass}; its driver reports ${room}`;
 }
