@@ -81,9 +81,9 @@ export class Chronicle implements Observer {
     return [...this.#stories.values()];
   }
 
-  /** For a workload or a pod, which need not have changed. */
+  /** For a workload or a pod, which need not have changed. One that was refused has no uid, and never existed. */
   storyOf(object: KubeObject): Story {
-    return this.#storyFor({ before: object, after: object });
+    return this.#storyFor({ before: object.metadata.uid ? object : undefined, after: object });
   }
 
   /** The workload as it is now. An owner that the cluster doesn't hold has a stand-in. */
@@ -140,7 +140,7 @@ export class Chronicle implements Observer {
     const key = `${ref.kind}/${ref.namespace}/${ref.name}`;
     const story = this.#stories.get(key) ?? this.#begin(ref, uid, change);
     this.#stories.set(key, story);
-    this.#byUid.set(uid, story);
+    if (uid) this.#byUid.set(uid, story);
     return story;
   }
 

@@ -1,8 +1,10 @@
 /** Pods that wait for a node: which they are, which are alike, and what they wait for. */
+import { claimNameOf } from '../api/claims.js';
 import type { Pod, PodSpec } from '../api/generated/types.js';
 import { byName } from '../api/objects.js';
 import { isPending } from '../api/pods.js';
 import { requirementsOf } from '../api/selectors.js';
+import { claimsOf } from '../api/volumes.js';
 import { termsOf } from '../cluster/affinity-terms.js';
 import type { Cluster, Grouping } from '../cluster/cluster.js';
 import { oncePer } from '../cluster/memo.js';
@@ -43,16 +45,12 @@ export function claimKey(kind: string, namespace: string | undefined, name: stri
 }
 
 /** The claims whose change could let the pod in. */
-export function claimKeysOf({ metadata: { namespace, name }, spec, status }: Pod): string[] {
-  const volumeClaims = (spec.volumes ?? []).flatMap(
-    (volume) => volume.persistentVolumeClaim?.claimName ?? (volume.ephemeral ? `${name}-${volume.name}` : []),
-  );
-  const deviceClaims = [...(spec.resourceClaims ?? []), ...(status?.resourceClaimStatuses ?? [])].flatMap(
-    ({ resourceClaimName }) => resourceClaimName ?? [],
-  );
+export function claimKeysOf(pod: Pod): string[] {
+  const { namespace } = pod.metadata;
+  const deviceClaims = (pod.spec.resourceClaims ?? []).flatMap((each) => claimNameOf(pod, each) ?? []);
   return [
-    ...volumeClaims.map((claim) => claimKey('PersistentVolumeClaim', namespace, claim)),
-    ...deviceClaims.map((claim) => claimKey('ResourceClaim', namespace, claim)),
+    ...claimsOf(pod).map(({ name }) => claimKey('PersistentVolumeClaim', namespace, name)),
+    ...deviceClaims.map((name) => claimKey('ResourceClaim', namespace, name)),
   ];
 }
 

@@ -151,10 +151,17 @@ class Coverage {
     for (const node of this.#changed) {
       this.#changed.delete(node);
       const claim = claimOn(this.#world.cluster.get('Node', undefined, node), this.#set);
-      if (claim === 'unwanted') this.#clear(node);
+      if (claim === 'unwanted' || (claim === 'may-stay' && this.#isDueForRemoval(node))) this.#clear(node);
       else this.#prune(node);
       this.#setStage(node, claim === 'wanted' ? this.#stageOf(node) : undefined);
     }
+  }
+
+  /** An update without surge deletes the old pod first, even where a taint then keeps its replacement away. */
+  #isDueForRemoval(node: string): boolean {
+    const { type, rollingUpdate } = this.#set.spec.updateStrategy ?? {};
+    const deletesFirst = type !== 'OnDelete' && countOf(rollingUpdate?.maxSurge, 1, 'up') === 0;
+    return deletesFirst && this.#generations(this.#podsOn(node)).old !== undefined;
   }
 
   /** Deletes finished pods, duplicates, and an old pod whose surge is over. */

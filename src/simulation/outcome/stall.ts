@@ -14,9 +14,10 @@ export function stallOf(workload: Workload, pods: readonly Pod[], timeline: Time
   const old = active.filter((pod) => revisionOf(pod) !== timeline.revision);
   const [newReady, oldReady] = [fresh.filter(isReady).length, old.filter(isReady).length];
   const step = timeline.steps.length;
-  const steps = step + timeline.stepsLeft;
   const isOrdered = workload.kind === 'StatefulSet' && newReady === fresh.length;
   const [stuckOldPod] = isOrdered ? namesOf(old.filter((pod) => !isReady(pod))) : [];
+  // A step that waits for an old pod has yet to replace one.
+  const steps = Math.max(step + timeline.stepsLeft - (stuckOldPod ? 1 : 0), step);
   const waitsOnOldPods =
     !stuckOldPod && old.length > 0 && wouldGoOnWithout(old, fresh, workload, timeline, world);
 

@@ -57,6 +57,7 @@ export function unmodelled(
     ...(workloads.some(({ problems }) => problems.some(({ kind }) => kind === 'pending'))
       ? autoscalers(cluster)
       : []),
+    ...(workloads.some(({ placements }) => placements.length > 0) ? podWebhooks(cluster) : []),
   ];
 }
 
@@ -120,6 +121,22 @@ function sidecarNote(object: KubeObject, cluster: Cluster): string | undefined {
     key &&
     `${key} has a webhook add containers to the pods of namespace ${object.metadata.namespace}; their requests are not in the plan`
   );
+}
+
+/** Those in the cluster, if the dump has them. */
+function podWebhooks(cluster: Cluster): Warning[] {
+  return ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration', 'ValidatingAdmissionPolicy']
+    .flatMap((kind) => cluster.listAny({ apiVersion: `${ADMISSION_GROUP}/v1`, kind }).sort(byName))
+    .filter(coversPods)
+    .map((object) => note(noteOn(object)!, object));
+}
+
+/** Each of these kinds keeps its rules in another place, but every rule has a list of `resources`. */
+function coversPods(value: unknown): boolean {
+  if (Array.isArray(value)) return value.some(coversPods);
+  if (!isFields(value)) return false;
+  if (!Array.isArray(value.resources)) return Object.values(value).some(coversPods);
+  return value.resources.some((resource) => resource === 'pods' || resource === '*' || resource === '*/*');
 }
 
 function autoscalers(cluster: Cluster): Warning[] {

@@ -1,0 +1,266 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import {
+  apply,
+  applying,
+  barePod,
+  budget,
+  clusterAtRest,
+  daemonSet,
+  deployment,
+  host,
+  job,
+  object,
+  podsOfApp,
+  quota,
+  rolling,
+  statefulSet,
+  type TemplateOptions,
+} from '../../test/support/simulation.js';
+import { claim, mounting, storageClass } from '../../test/support/storage.js';
+import type { Pod } from '../api/generated/types.js';
+import { HOSTNAME } from '../api/labels.js';
+import { Cluster } from '../cluster/cluster.js';
+import { bringToRest } from './rest.js';
+import { simulate } from './simulate.js';
+import { stagePod } from './stage.js';
+
+const THREE = ['n1', 'n2', 'n3'].map((name) => host(name));
+const ownPods = { labelSelector: { matchLabels: { app: 'web' } }, topologyKey: HOSTNAME };
+const urgent = object('scheduling.k8s.io/v1', 'PriorityClass', 'urgent', { value: 100 });
+
+describe('the verdict', () => {
+  it('only warns of trouble that was there before', () => {
+    const stuck = deployment('web', 1, { cpu: '99' });
+    expect(apply(clusterAtRest(host('n1'), stuck), stuck)).toMatchObject({
+      verdict: 'ready',
+      warnings: [{ kind: 'existing-trouble' }],
+    });
+  });
+
+  it('is blocked by a workload that a preemption makes worse', () => {
+    const cluster = clusterAtRest(host('n1', '1'), urgent, deployment('low', 1));
+    expect(apply(cluster, deployment('high', 1, { priorityClassName: 'urgent' }))).toMatchObject({
+      verdict: 'blocked',
+      workloads: [
+        { name: 'high', ready: 1 },
+        { name: 'low', ready: 0 },
+      ],
+      preemptions: [{ workload: { name: 'low' }, by: { name: 'high' }, node: 'n1' }],
+    });
+  });
+
+  it('places a pod once the neighbour that it needs arrives', () => {
+    const affinity = { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [ownPods] } };
+    expect(
+      apply(clusterAtRest(host('n1')), deployment('cache', 1, { affinity }), deployment('web', 1)).verdict,
+    ).toBe('ready');
+  });
+});
+
+describe('warnings', () => {
+  it.each([
+    ['pods', 1],
+    ['ingresses', 0],
+  ])("name the cluster's webhook on %s %i times", (resource, count) => {
+    const webhooks = [{ name: 'check.example.com', rules: [{ resources: [resource] }] }];
+    const hook = object('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration', 'check', {
+      webhooks,
+    });
+    expect(apply(clusterAtRest(host('n1'), hook), barePod('web')).warnings).toHaveLength(count);
+  });
+
+  it.each([
+    [deployment('web', 1, { schedulingGates: [{ name: 'quota' }] }), 'held by scheduling gate quota'],
+    [deployment('web', 1, { schedulerName: 'volcano' }), 'for scheduler volcano'],
+    [object('example.com/v1', 'Database', 'db', { spec: { instances: 3 } }), 'may own pods'],
+    [
+      object('admissionregistration.k8s.io/v1', 'MutatingWebhookConfiguration', 'mesh'),
+      "don't run in a plan",
+    ],
+    [
+      object('autoscaling/v2', 'HorizontalPodAutoscaler', 'web', {
+        spec: { maxReplicas: 9, scaleTargetRef: { kind: 'Deployment', name: 'web' } },
+      }),
+      'between 1 and 9',
+    ],
+    [
+      object('v1', 'ConfigMap', 'x', { metadata: { name: 'x', namespace: 'shop' } }),
+      "namespace shop doesn't exist",
+    ],
+  ])('name what is not planned, case %#', (manifest, message) => {
+    const plan = apply(clusterAtRest(host('n1'), object('v1', 'Namespace', 'default')), manifest);
+    expect(plan).toMatchObject({
+      verdict: 'ready',
+      warnings: [{ message: expect.stringContaining(message) }],
+    });
+  });
+
+  it.each([
+    [{}, ['cannot-update']],
+    [rolling(0, 1), []],
+  ])('say at install whether an update under %j could finish', (spec, kinds) => {
+    const affinity = { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [ownPods] } };
+    const { verdict, warnings } = apply(clusterAtRest(...THREE), deployment('web', 3, { affinity, spec }));
+    expect([verdict, warnings.map(({ kind }) => kind)]).toEqual(['ready', kinds]);
+  });
+});
+
+describe('luck', () => {
+  const disk = [storageClass('fast'), claim('data', 'fast')];
+  const wiki = (options: TemplateOptions = {}) => deployment('web', 1, { ...mounting('data'), ...options });
+
+  it.each([
+    ['lucky', '64', 'ready'],
+    ['unlucky', '8', 'blocked'],
+  ])('is named when a ReadWriteOnce update is %s', (_, cpu, verdict) => {
+    const preference = {
+      matchExpressions: [
+        { key: HOSTNAME, operator: 'In' as const, values: [verdict === 'ready' ? 'n1' : 'none'] },
+      ],
+    };
+    const affinity = {
+      nodeAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, preference }] },
+    };
+    const cluster = clusterAtRest(host('n1', cpu), host('n2'), ...disk, wiki({ affinity }));
+    expect(apply(cluster, wiki({ affinity, image: 'app:2' }))).toMatchObject({
+      verdict,
+      warnings: [{ kind: 'luck', cause: 'read-write-once' }],
+    });
+  });
+
+  it('is named at install for the next update, unless that is by Recreate', () => {
+    const warningsOf = (spec: object) => apply(clusterAtRest(...THREE, ...disk), wiki({ spec })).warnings;
+    expect(warningsOf({})).toMatchObject([
+      { kind: 'luck', message: expect.stringContaining('the next update') },
+    ]);
+    expect(warningsOf({ strategy: { type: 'Recreate' } })).toEqual([]);
+  });
+
+  it('is named when a tie decides whether a later pod fits', () => {
+    const cluster = clusterAtRest(host('n1', '1'), host('n2', '1'));
+    const plan = apply(cluster, barePod('any'), barePod('picky', { nodeSelector: { [HOSTNAME]: 'n2' } }));
+    expect(plan).toMatchObject({
+      verdict: 'ready',
+      warnings: [{ kind: 'luck', cause: 'tie', object: { name: 'picky' } }],
+    });
+    expect(podsOfApp(cluster, 'picky')[0]!.spec.nodeName).toBe('n2');
+  });
+
+  it.each([
+    [{}, ['skewed-spread']],
+    [{ matchLabelKeys: ['pod-template-hash'] }, []],
+  ])('can skew a spread with %j', (keys, kinds) => {
+    const topologySpreadConstraints = [
+      { ...ownPods, maxSkew: 1, whenUnsatisfiable: 'DoNotSchedule' as const, ...keys },
+    ];
+    const cluster = clusterAtRest(...THREE, deployment('web', 3, { topologySpreadConstraints }));
+    const { warnings } = apply(cluster, deployment('web', 3, { topologySpreadConstraints, image: 'app:2' }));
+    expect(warnings.map(({ kind }) => kind)).toEqual(kinds);
+  });
+});
+
+it('keeps the pods of a dump that lacks ReplicaSets and ControllerRevisions', () => {
+  const workloads = [deployment('web', 2), statefulSet('db', 2), daemonSet('agent')];
+  const dump = clusterAtRest(...THREE, ...workloads).objects();
+  const cluster = new Cluster(
+    dump.filter(({ kind }) => kind !== 'ReplicaSet' && kind !== 'ControllerRevision'),
+  );
+  expect(bringToRest(cluster)).toHaveLength(3);
+  expect(
+    apply(cluster, ...workloads).workloads.map(({ ready, placements }) => [ready, placements.length]),
+  ).toEqual([
+    [2, 0],
+    [2, 0],
+    [3, 0],
+  ]);
+});
+
+it('stages one admitted pod of a workload', () => {
+  const cluster = clusterAtRest(host('n1'), urgent, statefulSet('db', 1, { priorityClassName: 'urgent' }));
+  const pod = stagePod(cluster.list('StatefulSet')[0]!, cluster) as Pod;
+  expect([pod.metadata.name, pod.spec.priority, pod.spec.nodeName, cluster.list('Pod').length]).toEqual([
+    'db-1',
+    100,
+    undefined,
+    2,
+  ]);
+});
+
+describe('any change', () => {
+  const workloads = (image: string) =>
+    fc
+      .array(fc.tuple(fc.nat(5), fc.constantFrom('500m', '1', '3'), fc.boolean()), {
+        minLength: 4,
+        maxLength: 4,
+      })
+      .map((draws) =>
+        draws.map(([replicas, cpu, isUrgent], index) => {
+          const options = { image, cpu, ...(isUrgent && { priorityClassName: 'urgent' }) };
+          const kinds = [
+            deployment('web', replicas, options),
+            statefulSet('db', replicas, options),
+            daemonSet('agent', options),
+            job(image, options),
+          ];
+          return kinds[index]!;
+        }),
+      );
+  const scenario = fc
+    .tuple(workloads('old'), workloads('new'), fc.subarray(['n1']), fc.subarray(['n2']))
+    .map(([present, wanted, drains, losses]) => ({
+      objects: [
+        host('n1', '4'),
+        host('n2', '6'),
+        host('n3', '8'),
+        urgent,
+        budget('web', { maxUnavailable: 1 }),
+        quota({ cpu: '30' }),
+        ...present,
+      ],
+      change: { ...applying(...wanted), drains, losses },
+    }));
+  const check = (holds: (drawn: typeof scenario extends fc.Arbitrary<infer T> ? T : never) => void) =>
+    fc.assert(fc.property(scenario, holds), { numRuns: 15 });
+
+  it('overcommits no node, keeps the quota true, and ends at rest', () => {
+    check(({ objects, change }) => {
+      const cluster = clusterAtRest(...objects);
+      simulate(cluster, change);
+      const [requested, allocatable] = [cluster.usage.requested('cpu'), cluster.nodes.allocatable('cpu')];
+      for (const node of cluster.nodes.all) expect(requested[node]).toBeLessThanOrEqual(allocatable[node]!);
+      const again = clusterAtRest(
+        ...cluster
+          .objects()
+          .map((each) => (each.kind === 'ResourceQuota' ? { ...each, status: undefined } : each)),
+      );
+      const whereabouts = (of: Cluster) =>
+        of
+          .list('Pod')
+          .map(({ metadata, spec }) => `${metadata.uid} ${spec.nodeName}`)
+          .sort();
+      expect(whereabouts(again)).toEqual(whereabouts(cluster));
+      expect(again.list('ResourceQuota')[0]!.status).toEqual(cluster.list('ResourceQuota')[0]!.status);
+    });
+  });
+
+  it('has the same outcome in whatever order the cluster was read', () => {
+    check(({ objects, change }) => {
+      const dump = clusterAtRest(...objects).objects();
+      expect(clusterAtRest(...objects.toReversed()).objects()).toEqual(dump);
+      const [a, b] = [clusterAtRest(...dump), clusterAtRest(...dump.toReversed())];
+      expect(simulate(a, change)).toEqual(simulate(b, change));
+      expect(a.objects()).toEqual(b.objects());
+    });
+  });
+
+  it('leaves no trace after a what-if', () => {
+    check(({ objects, change }) => {
+      const cluster = clusterAtRest(...objects);
+      const before = cluster.objects();
+      const first = cluster.whatIf(() => simulate(cluster, change));
+      expect(cluster.objects()).toEqual(before);
+      expect(simulate(cluster, change)).toEqual(first);
+    });
+  });
+});
