@@ -72,7 +72,7 @@ describe('a selector', () => {
     ['device.driver ==', 'compile', /unexpected token/, 17],
     ['device.drivr == "a"', 'compile', /no such key: drivr/, 8],
     ['true && device.driver == 1', 'compile', /no such overload: string == int/, 9],
-    [`${MEMORY} >= quantity("1Gi")`, 'compile', /no such overload: Quantity >= Quantity/, 1],
+    [`${MEMORY} >= quantity("1Gi")`, 'compile', /Quantity >= Quantity \(compare quantities as in/, 1],
     ['[1, "a"].size() == 2', 'compile', /same type/, 5],
     ['device.driver', 'compile', /must evaluate to bool, not string/, 1],
     ['sets.contains(1, 2)', 'compile', /'sets.contains\(int, int\)'/, 1],

@@ -12,8 +12,15 @@ import { OURS, type Rewritten, rewrite } from './rewrite.js';
 import { childrenOf, stringOf } from './tree.js';
 
 const LENGTH_LIMIT = 10 * 1024;
-/** Parts of Kubernetes' CEL that have no bearing on devices so far. */
-const UNMODELLED = /\b(url|isURL|ip|isIP|cidr|isCIDR)\(|variable: (ip|format)$/;
+/** The way out of some common errors. */
+const HINTS: readonly (readonly [message: RegExp, hint: string])[] = [
+  [/overload: .*Quantity.* [<>=!]=? /, 'compare quantities as in x.compareTo(quantity("40Gi")) >= 0'],
+  [/overload: .*Semver.* [<>]=? /, 'compare versions as in x.compareTo(semver("1.2.0")) >= 0'],
+  [
+    /\b(url|isURL|ip|isIP|cidr|isCIDR)\(|variable: (ip|format)$/,
+    "Berth lacks Kubernetes' URL, IP, CIDR and format functions",
+  ],
+];
 
 export interface SelectorError {
   readonly stage: 'compile' | 'runtime';
@@ -111,11 +118,10 @@ function located(
       space ? `${space}.` : '',
     )
     .replace(/^[A-Z](?=[a-z])/, (initial) => initial.toLowerCase());
+  const hint = HINTS.find(([pattern]) => pattern.test(message))?.[1];
   return {
     stage,
-    message: UNMODELLED.test(message)
-      ? `${message}: Berth lacks Kubernetes' URL, IP, CIDR and format functions`
-      : message,
+    message: hint ? `${message} (${hint})` : message,
     line: lines.length,
     column: (lines.at(-1)?.length ?? 0) + 1,
   };

@@ -3,6 +3,7 @@ import { compareText, entry, type ObjectRef } from '../api/objects.js';
 import { listed } from '../api/words.js';
 import { ensure } from '../cluster/multimap.js';
 import type { Cluster } from '../cluster/cluster.js';
+import { remoteness } from './reasons/funnel.js';
 import { type Reason, topicOf, wordingOf } from './reasons/reason.js';
 import type { Finding, Voice } from './reasons/wording.js';
 import type { Explanation, NodeVerdict } from './scheduler.js';
@@ -73,9 +74,14 @@ export function causesOf({ reasons, nodes }: Explanation, cluster: Cluster, voic
 
 /** A node that is merely full is nearer than one that is ruled out. */
 function distance({ reasons }: Cause): number {
-  return reasons.filter(({ kind }) =>
-    ['cordoned', 'untolerated-taint', 'label-mismatch', 'not-among-named-nodes'].includes(kind),
-  ).length;
+  return reasons.reduce((sum, reason) => sum + distanceOf(reason), 0);
+}
+
+function distanceOf(reason: Reason): number {
+  if (reason.kind === 'too-few-devices') return remoteness(reason.funnel);
+  return Number(
+    ['cordoned', 'untolerated-taint', 'label-mismatch', 'not-among-named-nodes'].includes(reason.kind),
+  );
 }
 
 function causeOf(group: readonly NodeVerdict[], cluster: Cluster, voice: Voice): Cause {

@@ -239,7 +239,11 @@ function describeConflict(findings: readonly [DeviceConflict, ...DeviceConflict[
   const cause = constraint
     ? `no free devices have ${constraint.kind === 'match' ? 'the same' : 'distinct values of'} ${constraint.attribute} for ${needs}`
     : `too few free devices go together for ${needs}`;
-  return held ? `${cause}; others are ${held}` : cause;
+  const hasFallbackForAll = requests.some(({ funnel: { all, path } }) => all && Number(path.at(-1)) > 0);
+  const fault = hasFallbackForAll
+    ? '. In Kubernetes 1.34, allocationMode All works only in the first entry of firstAvailable'
+    : '';
+  return `${cause}${held && `; others are ${held}`}${fault}`;
 }
 
 function describeNodes({ nodeSelectorTerms }: NodeSelector): string {

@@ -80,6 +80,12 @@ export function availableIn({ stages }: Funnel): number {
   return stages.at(-1)?.left ?? 0;
 }
 
+/** From 0, where the right devices exist, to 1, where none is of the class. */
+export function remoteness({ matching, stages }: Funnel): number {
+  if (matching > 0) return 0;
+  return stages.some(({ test, left }) => test === 'class' && left > 0) ? 0.5 : 1;
+}
+
 export function holdersIn({ stages }: Funnel): readonly DeviceHolder[] {
   return stages.flatMap((stage) => (stage.test === 'free' ? stage.holders : []));
 }

@@ -3,7 +3,8 @@
  * Counting settles most refusals before the search starts, and cuts it short after each wrong turn.
  */
 import { countsAllow, type Need } from './counting.js';
-import { type Fault, isInTheWay, isPick, type Offer, offerFor, type Supply } from './offers.js';
+import { offersFor } from './fallbacks.js';
+import { type Fault, isInTheWay, isPick, type Offer, type Supply } from './offers.js';
 import type { Alternatives } from './requests.js';
 import { type DevicePick, Stock } from './stock.js';
 
@@ -26,12 +27,8 @@ export function allocate(requests: readonly Alternatives[], supply: Supply, step
   const choices: Choice[] = [];
   const fewest: number[] = [];
   for (const options of requests) {
-    const offers: Offer[] = [];
-    for (const option of options) {
-      const offer = offerFor(option, supply, stock);
-      if ('fault' in offer) return { kind: 'failed', fault: offer };
-      offers.push(offer);
-    }
+    const offers = offersFor(options, supply, stock);
+    if ('fault' in offers) return { kind: 'failed', fault: offers };
     choices.push(offers);
     const [option] = options;
     if (!option) continue;
@@ -66,12 +63,10 @@ class Search {
   }
 
   #meet(request: number): Outcome | undefined {
-    const { picks } = this.#stock;
     const offers = this.#choices[request];
-    if (!offers) return { kind: 'allocated', picks: [...picks] };
+    if (!offers) return { kind: 'allocated', picks: [...this.#stock.picks] };
     for (const offer of offers) {
-      const taken = picks.filter(({ option }) => option.claim === offer.option.claim).length;
-      const outcome = taken + offer.count <= DEVICES_PER_CLAIM && this.#take(request, offer);
+      const outcome = this.#take(request, offer);
       if (outcome) return outcome;
     }
     return undefined;
@@ -79,12 +74,14 @@ class Search {
 
   /** Takes devices in their order only, so that no set of them is tried twice. */
   #take(request: number, offer: Offer): Outcome | undefined {
-    const { option, count, entries, from } = offer;
-    if (count === 0) return this.#meet(request + 1);
+    const { option, count, entries, from, next } = offer;
+    const stock = this.#stock;
+    if (count === 0) return next ? this.#take(request, next) : this.#meet(request + 1);
+    const taken = stock.picks.filter((pick) => pick.option.claim === option.claim).length;
+    if (taken + count > DEVICES_PER_CLAIM) return undefined;
     if (--this.#stepsLeft < 0) return { kind: 'undecided' };
     if (this.#hasBacktracked && !this.#countsAllow([[offer], ...this.#choices.slice(request + 1)]))
       return undefined;
-    const stock = this.#stock;
     const all = option.count === 'all';
     const end = all ? Math.min(from + 1, entries.length) : entries.length;
     for (let index = from; index < end; index++) {
@@ -94,7 +91,7 @@ class Search {
         if (isInTheWay(entry, stock)) return { kind: 'failed', fault: entry };
         continue;
       }
-      if (!stock.isFree(entry)) continue;
+      if (!stock.canTake(entry)) continue;
       const constraint = stock.brokenConstraint(entry);
       if (constraint && all)
         return { kind: 'failed', fault: { fault: 'constraint', option, device: entry.device, constraint } };
@@ -128,7 +125,7 @@ class Search {
     for (let index = from; index < entries.length && lacking > 0; index++) {
       const entry = entries[index]!;
       if (this.#hasBacktracked) this.#stepsLeft--;
-      if (!isPick(entry) || !stock.isFree(entry) || stock.brokenConstraint(entry)) continue;
+      if (!isPick(entry) || !stock.canTake(entry) || stock.brokenConstraint(entry)) continue;
       picks.push(entry);
       if (entry.device.draws.length === 0) lacking--;
     }

@@ -273,6 +273,18 @@ describe('a refusal', () => {
       'DeviceClass mig, which does not exist; the cluster has gpu. No ResourceSlice comes from a driver of that name',
       [request('x', { deviceClassName: 'mig' })],
     ],
+    [
+      'All works only in the first entry',
+      [
+        {
+          name: 'x',
+          firstAvailable: [
+            { name: 'three', deviceClassName: 'gpu', count: 3 },
+            { name: 'rest', deviceClassName: 'gpu', allocationMode: 'All' },
+          ],
+        },
+      ],
+    ],
     ['brings its claim to 33 devices', [request('x', { count: 33 })]],
   ])('says %s', (words, requests, constraints = [], devices = gpus(2)) => {
     expect(setUp(slice('a', devices)).whyNot(claimSpec(requests, constraints)).lines).toEqual([

@@ -38,6 +38,8 @@ export interface Offer {
   readonly from: number;
   /** Whether trying it may end in a fault. Counting must not skip what Kubernetes would stumble on. */
   readonly isRisky: boolean;
+  /** What else must be taken for the same request. */
+  readonly next?: Offer;
 }
 
 interface Selection {
@@ -50,32 +52,28 @@ export function isPick(entry: DevicePick | Fault): entry is DevicePick {
 }
 
 /** The device as a pick if the option's selectors and capacities accept it, whether or not it is free. */
-function select(option: Option, device: PoolDevice): DevicePick | Fault | undefined {
+function select(option: Option, device: PoolDevice, { taintsOf }: Supply): DevicePick | Fault | undefined {
   for (const selector of option.selectors) {
     const verdict = verdictOf(selector.selector, device);
     if (verdict === false) return undefined;
     if (verdict !== true) return { fault: 'selector', option, device, selector, error: verdict };
   }
   const shares = sharesOf(device.spec, option.capacity);
-  return 'requested' in shares ? undefined : { option, device, shares };
-}
-
-function isTolerated({ option, device }: DevicePick, { taintsOf }: Supply): boolean {
-  const taints = taintsOf(device);
-  return taints.length === 0 || repellingTaints(taints, option.tolerations).length === 0;
+  if ('requested' in shares) return undefined;
+  const isTainted = repellingTaints(taintsOf(device), option.tolerations).length > 0;
+  return { option, device, shares, isTainted };
 }
 
 /** It depends on no claim's holdings, so it is worked out once for an option and a node's devices. */
 const selectionOf = oncePer((option: Option) =>
   oncePer((supply: Supply): Selection => {
     const entries: (DevicePick | Fault)[] = [];
-    const all = option.count === 'all';
     for (const pool of supply.pools) {
-      if (pool.incomplete && all) entries.push({ fault: 'incomplete-pool', option, pool });
+      if (pool.incomplete && option.count === 'all') entries.push({ fault: 'incomplete-pool', option, pool });
       if (pool.duplicate !== undefined) entries.push({ fault: 'invalid-pool', option, pool });
       for (const device of pool.devices) {
-        const entry = select(option, device);
-        if (entry && (all || !isPick(entry) || isTolerated(entry, supply))) entries.push(entry);
+        const entry = select(option, device, supply);
+        if (entry) entries.push(entry);
       }
     }
     return { entries, faults: entries.filter((entry) => 'fault' in entry) };
@@ -98,16 +96,8 @@ export function offerFor(option: Option, supply: Supply, stock: Stock): Offer | 
       isRisky: faults.some((fault) => isInTheWay(fault, stock)),
     };
   }
-  // "All" leaves out a shared device that has no room, but stops at one that is taken or tainted.
+  // "All" leaves out a shared device that has no room, but not one that is taken or tainted.
   const picks = entries.filter(isPick).filter((pick) => !stock.shortShare(pick));
-  const stop = picks.findIndex((pick) => !stock.isFree(pick) || !isTolerated(pick, supply));
-  return (
-    faults[0] ?? {
-      option,
-      count: Math.max(picks.length, 1),
-      entries: stop < 0 ? picks : picks.slice(0, stop),
-      from: 0,
-      isRisky: option.constraints.length > 0,
-    }
-  );
+  const count = Math.max(picks.length, 1);
+  return faults[0] ?? { option, count, entries: picks, from: 0, isRisky: option.constraints.length > 0 };
 }

@@ -19,6 +19,8 @@ export interface DevicePick {
   readonly option: Option;
   readonly device: PoolDevice;
   readonly shares: readonly Share[];
+  /** By a taint that the option doesn't tolerate. */
+  readonly isTainted?: boolean;
 }
 
 export class Stock {
@@ -89,6 +91,10 @@ export class Stock {
 
   isFree(pick: DevicePick): boolean {
     return !this.isTaken(pick.option, pick.device) && !this.shortShare(pick) && !this.shortDraw(pick);
+  }
+
+  canTake(pick: DevicePick): boolean {
+    return !pick.isTainted && this.isFree(pick);
   }
 
   brokenConstraint({ option, device }: DevicePick): Constraint | undefined {
