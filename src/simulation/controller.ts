@@ -15,7 +15,7 @@ export interface Controller<K extends Kind = Kind> {
   reconcile(object: Kinds[K], world: World): void;
 }
 
-export type Watches<T> = {
+type Watches<T> = {
   readonly [W in Kind]?: (change: Change<Kinds[W]>, world: World) => Iterable<T> | undefined;
 };
 

@@ -10,7 +10,7 @@ export interface AdmissionStep<K extends Kind = Kind> {
   admit(object: Kinds[K], cluster: Cluster): Kinds[K] | Denial;
 }
 
-export interface QuotaExcess {
+interface QuotaExcess {
   /** As the quota names it, such as `limits.cpu`. */
   readonly resource: string;
   readonly requested: Quantity;
