@@ -16,6 +16,8 @@ export interface Demand {
   readonly requests: Amounts;
   /** For scoring, a container that asks for no cpu or memory counts as asking for a little. */
   readonly padded: Amounts;
+  /** The same while the pod itself is being scored, when kube-scheduler 1.34 overlooks its pod-level requests. */
+  readonly paddedOnArrival: Amounts;
   readonly hostPorts: readonly HostPort[];
 }
 
@@ -48,12 +50,15 @@ function isResizing({ status }: Pod): boolean {
 
 function measure(pod: Pod): Demand {
   const needs = (container: Container): Amounts => containerRequests(pod, container);
-  const requests = podRequests(pod.spec, needs).set('pods', 1);
-  for (const [resource, amount] of requests) if (amount === 0) requests.delete(resource);
-  const padded = podRequests(pod.spec, (container) => new Map([...PADDING, ...needs(container)]));
+  const stated = podRequests(pod.spec, needs);
+  const requests = new Map([...stated].filter(([, amount]) => amount > 0)).set('pods', 1);
+  const withPadding = (container: Container): Amounts => new Map([...PADDING, ...needs(container)]);
+  const paddedOnArrival = podRequests({ ...pod.spec, resources: undefined }, withPadding);
+  // Beside pod-level requests, only a resource that the pod leaves out altogether is padded.
+  const padded = pod.spec.resources?.requests ? new Map([...paddedOnArrival, ...stated]) : paddedOnArrival;
   const hostPorts = hostPortsOf(pod.spec);
-  const key = JSON.stringify([[...requests], padded.get('cpu'), padded.get('memory'), hostPorts]);
-  return byContent.get(key, () => ({ requests, padded, hostPorts }));
+  const key = JSON.stringify([[...requests], [...padded], [...paddedOnArrival], hostPorts]);
+  return byContent.get(key, () => ({ requests, padded, paddedOnArrival, hostPorts }));
 }
 
 /** During a resize in place a container holds the larger of its old and new requests. */

@@ -31,7 +31,8 @@ function aNode(dice: Dice, index: number): KubeObject {
     memory: dice.oneOf('14Gi', '30500Mi', '200G'),
     pods: dice.oneOf('5', '64', '250'),
     'ephemeral-storage': dice.sometimes(80, () => '90Gi'),
-    'hugepages-2Mi': dice.sometimes(40, () => '1Gi'),
+    // With DRAExtendedResource on, 1.34.3 doesn't check huge pages on a node that has no entry for them.
+    'hugepages-2Mi': dice.sometimes(40, () => '1Gi') ?? '0',
     [ACCELERATOR]: dice.sometimes(40, () => dice.oneOf('2', '8')),
   };
   const taint = (key: string) =>

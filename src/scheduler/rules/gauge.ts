@@ -18,7 +18,7 @@ export function gaugeOf(
 ): Gauge {
   return {
     resource,
-    needed: (count === 'padded' ? demand.padded : demand.requests).get(resource) ?? 0,
+    needed: (count === 'padded' ? demand.paddedOnArrival : demand.requests).get(resource) ?? 0,
     used: cluster.usage[count](resource),
     allocatable: cluster.nodes.allocatable(resource),
   };
