@@ -14,7 +14,7 @@ import type {
   ResourceClaim,
   ResourceClaimConsumerReference,
 } from '../../api/generated/types.js';
-import { entry, type KubeObject } from '../../api/objects.js';
+import { entry } from '../../api/objects.js';
 import { isFinished, isTerminating } from '../../api/pods.js';
 import type { Cluster, Grouping } from '../../cluster/cluster.js';
 import { isDenial } from '../admission/step.js';
@@ -37,12 +37,8 @@ function unmetTemplates(pod: Pod): PodResourceClaim[] {
   );
 }
 
-function podsLackingClaims({ metadata }: KubeObject, { cluster }: World): Iterable<Pod> {
-  return cluster.lookup(LACKING_CLAIMS, metadata.namespace ?? '');
-}
-
 /** The claims that a pod still needs made, without names. One whose template is missing is left out. */
-export function claimsToGenerate(pod: Pod, cluster: Cluster): ResourceClaim[] {
+function claimsToGenerate(pod: Pod, cluster: Cluster): ResourceClaim[] {
   const { name: podName, namespace } = pod.metadata;
   return unmetTemplates(pod).flatMap(({ name, resourceClaimTemplateName = '' }) => {
     const template = cluster.get('ResourceClaimTemplate', namespace, resourceClaimTemplateName);
@@ -70,7 +66,7 @@ function entryOf({ metadata }: ResourceClaim): string | undefined {
 }
 
 /** The pod with its claims made and named in its status, as far as templates and quotas allow. It is not stored. */
-export function withGeneratedClaims(pod: Pod, world: World): Pod {
+function withGeneratedClaims(pod: Pod, world: World): Pod {
   const made = claimsToGenerate(pod, world.cluster).flatMap((wanted) => {
     // A dump may catch the real controller between making a claim and naming it in the pod.
     const existing = dependentsOfKind('ResourceClaim', pod, world.cluster).find(
@@ -95,11 +91,8 @@ export const claimGenerator: Controller<'Pod'> = {
   kind: 'Pod',
   watches: {
     Pod: ({ before, after }) => (!before && after?.spec.resourceClaims ? [after] : undefined),
-    ResourceClaimTemplate: ({ after }, world) => after && podsLackingClaims(after, world),
-    // Either may make room under a quota.
-    ResourceQuota: ({ before }, world) => before && podsLackingClaims(before, world),
-    ResourceClaim: ({ before, after }, world) =>
-      before && !after ? podsLackingClaims(before, world) : undefined,
+    ResourceClaimTemplate: ({ after }, { cluster }) =>
+      after && cluster.lookup(LACKING_CLAIMS, after.metadata.namespace ?? ''),
   },
   reconcile(pod, world) {
     const completed = withGeneratedClaims(pod, world);

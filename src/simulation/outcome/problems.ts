@@ -1,10 +1,12 @@
 /** What is wrong with a workload's pods once the world is at rest: pending, refused, or placed and not ready. */
 import type { Pod } from '../../api/generated/types.js';
-import { byName, type KubeObject } from '../../api/objects.js';
+import { byName, displayName, type KubeObject, type ObjectRef } from '../../api/objects.js';
 import { isFinished, isPending, isReady, isTerminating } from '../../api/pods.js';
 import { counted } from '../../api/words.js';
+import type { Cluster } from '../../cluster/cluster.js';
 import { ensure } from '../../cluster/multimap.js';
 import { causesOf, plainVoice } from '../../scheduler/causes.js';
+import type { Voice } from '../../scheduler/reasons/wording.js';
 import { admit } from '../admission/index.js';
 import { type Denial, isDenial } from '../admission/step.js';
 import { Denials } from '../denials.js';
@@ -12,7 +14,16 @@ import { type Obstacle, obstaclesOf } from '../obstacles.js';
 import type { Problem } from '../plan.js';
 import { podFrom } from '../replicas.js';
 import { Rosters } from '../rosters.js';
-import { desiredPods, isActive, isWorkload, namesOf, type PodOwner, podOwnersOf } from '../workloads.js';
+import {
+  desiredPods,
+  isActive,
+  isWorkload,
+  namesOf,
+  type PodOwner,
+  podOwnersOf,
+  revisionOf,
+  workloadOf,
+} from '../workloads.js';
 import type { World } from '../world.js';
 import { stuckTerminating } from './drain-problems.js';
 import { Refusals } from './refusals.js';
@@ -98,11 +109,25 @@ function pendingProblems(pods: readonly Pod[], world: World): Problem[] {
   return [...groups.values()].map((group) => {
     const first = group[0]!;
     const refusal = refusals.of(first);
-    const causes = causesOf(scheduler.explain(first), cluster, plainVoice(first.metadata.namespace));
+    const causes = causesOf(scheduler.explain(first), cluster, voiceOf(first, cluster));
     const why = refusal.summary || causes[0]?.messages[0];
     const message = `${counted(group.length, 'pod stays', 'pods stay')} pending${why ? `: ${why}` : ''}`;
     return { kind: 'pending', pods: namesOf(group), ...refusal, causes, message };
   });
+}
+
+/** Says so when what a new pod needs is held by its own workload's old pods. */
+function voiceOf(pod: Pod, cluster: Cluster): Voice {
+  const plain = plainVoice(pod.metadata.namespace);
+  const isReplaced = ({ namespace, name }: ObjectRef): boolean => {
+    const other = cluster.get('Pod', namespace, name);
+    if (!other || revisionOf(other) === revisionOf(pod)) return false;
+    return displayName(workloadOf(other, cluster)) === displayName(workloadOf(pod, cluster));
+  };
+  return {
+    ...plain,
+    pods: (refs) => `${plain.pods(refs)}${refs.every(isReplaced) ? ', which this update replaces' : ''}`,
+  };
 }
 
 function unreadyProblems(pods: readonly Pod[], { cluster }: World): Problem[] {
