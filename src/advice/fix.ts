@@ -1,4 +1,5 @@
 /** A repair, offered only after the whole plan was simulated again with it. */
+import type { KubeObject } from '../api/objects.js';
 
 export interface Fix {
   /** What to change, as in `maxSurge: 0, maxUnavailable: 1`. */
@@ -11,6 +12,15 @@ export interface Fix {
   readonly diff: string;
   /** What to do, in order, where `kubectl apply` alone can't make it. Otherwise empty. */
   readonly steps: readonly string[];
+  /** From these and the change's manifests, `repairedYaml` gives the manifests to apply. */
+  readonly revisions: readonly Revision[];
+}
+
+/** An object, whole, as a fix leaves it. */
+export interface Revision {
+  /** Which of the change's manifests it replaces. Undefined for an object that is applied beside them. */
+  readonly manifest?: number;
+  readonly object: KubeObject;
 }
 
 export interface Advice {
@@ -18,4 +28,6 @@ export interface Advice {
   readonly fixes: readonly Fix[];
   /** What is missing, where no fix works. */
   readonly missing?: string;
+  /** The search ran out of simulations before it found a fix, so there may be one. */
+  readonly isCutShort?: true;
 }

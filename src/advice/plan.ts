@@ -1,16 +1,22 @@
 /** The main job: a change's plan, with the repairs for what it leaves stuck. */
 import type { Cluster } from '../cluster/cluster.js';
-import type { ObjectPlan, Plan, ProposedChange, WorkloadPlan } from '../simulation/plan.js';
+import type { ObjectPlan, Plan, ProposedChange, Warning, WorkloadPlan } from '../simulation/plan.js';
 import { simulate } from '../simulation/simulate.js';
 import type { WorldOptions } from '../simulation/world.js';
 import type { Advice } from './fix.js';
+import { type Advised, prepareAdvice } from './fixes/advise.js';
+import { keyOfRef } from './fixes/revisions.js';
+import { isAbout, isStuck, troublesOf } from './fixes/trouble.js';
 
 export type AdvisedObject = ObjectPlan & Advice;
 export type AdvisedWorkload = WorkloadPlan & Advice;
+/** One about luck, a skewed spread or the next update has fixes too. */
+export type AdvisedWarning = Warning & Partial<Advice>;
 
 export interface AdvisedPlan extends Plan {
   readonly workloads: readonly AdvisedWorkload[];
   readonly objects: readonly AdvisedObject[];
+  readonly warnings: readonly AdvisedWarning[];
 }
 
 export interface PlanOptions extends Pick<WorldOptions, 'config' | 'onProgress'> {
@@ -23,7 +29,47 @@ export interface PlanOptions extends Pick<WorldOptions, 'config' | 'onProgress'>
  * wrap the call in `cluster.whatIf` to keep the present one.
  */
 export function planChange(cluster: Cluster, change: ProposedChange, options: PlanOptions = {}): AdvisedPlan {
-  const plan = simulate(cluster, change, options);
-  const advised = <T extends ObjectPlan>(planned: T): T & Advice => ({ ...planned, fixes: [] });
-  return { ...plan, workloads: plan.workloads.map(advised), objects: plan.objects.map(advised) };
+  const { plan, found } =
+    options.fixes === false
+      ? { plan: simulate(cluster, change, options), found: [] }
+      : withFixes(cluster, change, options);
+  const forObjects = new Map(
+    found.flatMap(({ trouble, advice }) => (trouble.warning ? [] : [[keyOfRef(trouble.object), advice]])),
+  );
+  const forWarnings = new Map<Warning | undefined, Advice>(
+    found.map(({ trouble, advice }) => [trouble.warning, advice]),
+  );
+  const advised = <T extends ObjectPlan>(planned: T): T & Advice => ({
+    ...planned,
+    ...(forObjects.get(keyOfRef(planned)) ?? { fixes: [] }),
+  });
+  return {
+    ...plan,
+    workloads: plan.workloads.map(advised),
+    objects: plan.objects.map(advised),
+    warnings: plan.warnings.map((warning) => ({ ...warning, ...forWarnings.get(warning) })),
+  };
+}
+
+function withFixes(
+  cluster: Cluster,
+  change: ProposedChange,
+  options: PlanOptions,
+): { plan: Plan; found: Advised[] } {
+  const start = cluster.mark();
+  try {
+    const plan = simulate(cluster, change, options);
+    const troubles = troublesOf(plan);
+    const blocked = troubles.filter(({ kind }) => kind === 'blocked');
+    // Trouble that was there before is not this change's to mend, and a fix for a stuck workload leaves nothing to luck.
+    const risks = troubles.filter(
+      (trouble) => !isStuck(trouble) && !blocked.some(({ object }) => isAbout(trouble, object)),
+    );
+    const goals = [...blocked, ...risks];
+    if (goals.length === 0) return { plan, found: [] };
+    const finish = prepareAdvice(plan, goals, { cluster, change, config: options.config });
+    return { plan, found: cluster.whatIfAt(start, finish) };
+  } finally {
+    cluster.keep(start);
+  }
 }

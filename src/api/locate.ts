@@ -6,7 +6,7 @@ import type { Origin } from './manifest.js';
 import { type FieldPath, formatPath } from './objects.js';
 
 /** Finding positions takes about a second a megabyte. */
-const LONGEST_DOCUMENT = 2 * 2 ** 20;
+export const LONGEST_DOCUMENT = 2 * 2 ** 20;
 const REMEMBERED_FILES = 64;
 
 interface Document {

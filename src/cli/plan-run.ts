@@ -1,9 +1,13 @@
 /** Runs `berth plan`. */
+import { fixedManifests } from '../advice/fixes/fixed.js';
+import type { Scenario } from '../advice/fixes/trial.js';
 import { planChange } from '../advice/plan.js';
 import { BerthError } from '../api/error.js';
 import { Cluster } from '../cluster/cluster.js';
 import { jsonText } from '../report/json.js';
 import { planOutline } from '../report/plan.js';
+import { oneLine } from '../report/text.js';
+import type { Warning } from '../simulation/plan.js';
 import { bringToRest } from '../simulation/rest.js';
 import type { PlanFlags } from './commands/plan.js';
 import { EXIT } from './exit.js';
@@ -15,21 +19,30 @@ export async function runPlan(flags: PlanFlags): Promise<void> {
   if (!flags.filename && !deletions && !drains && !losses && output !== 'objects') {
     throw new BerthError('usage', 'there is nothing to plan: give -f, --delete, --drain or --lose');
   }
+  if (output === 'fixed' && !flags.fixes)
+    throw new BerthError('usage', '-o fixed and --no-fixes rule each other out');
   const { objects, manifests, namespace, config, warnings } = await readInput(flags);
   const onProgress = ({ podsPlaced }: { podsPlaced: number }): void => progress(`Placed ${podsPlaced} pods`);
   const cluster = new Cluster(objects);
   const inputWarnings = [...warnings, ...bringToRest(cluster, { config, onProgress })];
 
+  const change = { manifests, namespace, deletions, drains, losses };
+  if (output === 'fixed') return writeFixed({ cluster, change, config }, inputWarnings);
   const fixes = flags.fixes && output !== 'objects';
-  const planned = planChange(
-    cluster,
-    { manifests, namespace, deletions, drains, losses },
-    { config, onProgress, fixes },
-  );
+  const planned = planChange(cluster, change, { config, onProgress, fixes });
   const plan = { ...planned, warnings: [...inputWarnings, ...planned.warnings] };
   process.exitCode = EXIT[plan.verdict];
 
   if (output !== 'objects') return answer(plan, output, () => planOutline(plan, flags));
   await write(jsonText({ apiVersion: 'v1', kind: 'List', items: cluster.objects() }));
   for (const { message } of plan.warnings) warn(message);
+}
+
+async function writeFixed(scenario: Scenario, inputWarnings: readonly Warning[]): Promise<void> {
+  const { yaml, plan, made, unfixed } = fixedManifests(scenario);
+  process.exitCode = EXIT[plan.verdict];
+  await write([yaml]);
+  for (const line of made) process.stderr.write(`fixed ${oneLine(line)}\n`);
+  for (const message of [...inputWarnings, ...plan.warnings].map(({ message }) => message).concat(unfixed))
+    warn(message);
 }

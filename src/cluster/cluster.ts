@@ -162,6 +162,21 @@ export class Cluster {
     }
   }
 
+  /** Runs an experiment on the state at a mark, and then returns to the present. */
+  whatIfAt<T>(mark: Mark, experiment: () => T): T {
+    const changes = this.changesSince(mark);
+    this.rollback(mark);
+    this.#openMarks++;
+    try {
+      return this.whatIf(experiment);
+    } finally {
+      for (const { before, after } of changes) {
+        if (after) this.put(after);
+        else this.remove(before!);
+      }
+    }
+  }
+
   /** This cluster's instance of an index: built on first use, and current from then on. */
   index<T extends Index>(type: new (cluster: Cluster) => T): T {
     return ensure(this.#indexes, type, () => {

@@ -1,5 +1,5 @@
 /** A plan as its reader needs it: the verdict, what is stuck and how to repair it, then where the rest goes. */
-import type { AdvisedObject, AdvisedPlan, AdvisedWorkload } from '../advice/plan.js';
+import type { AdvisedObject, AdvisedPlan, AdvisedWarning, AdvisedWorkload } from '../advice/plan.js';
 import { displayName } from '../api/objects.js';
 import { counted, listed } from '../api/words.js';
 import type { Disruption, Placement, PreemptedPod, Step, VolumeChanges } from '../simulation/plan.js';
@@ -17,6 +17,7 @@ export function planOutline(plan: AdvisedPlan, detail: Detail): Outline {
     ...objects.filter(hasProblems).map((object) => objectSection(object, detail)),
     ...disruptions.map((disruption) => disruptionSection(disruption, detail)),
     ...workloads.map((workload) => workloadSection(workload, detail)),
+    ...warnings.flatMap((warning) => riskSections(warning, detail)),
     ...preemptionSections(preemptions, detail),
     ...volumeSections(volumes, detail),
   ];
@@ -70,6 +71,19 @@ function workloadSection(workload: AdvisedWorkload, detail: Detail): Section {
       ...adviceBlocks(workload, detail),
     ],
   };
+}
+
+const RISKS: Partial<Record<AdvisedWarning['kind'], string>> = {
+  luck: 'needs luck',
+  'skewed-spread': 'can end with its spread skewed',
+  'cannot-update': 'fits now, but no update of it can finish',
+};
+
+/** The warning itself stands with the others. */
+function riskSections({ kind, object, fixes = [] }: AdvisedWarning, detail: Detail): Section[] {
+  const headline = RISKS[kind];
+  if (!headline || !object || fixes.length === 0) return [];
+  return [{ tone: 'note', subject: displayName(object), headline, blocks: adviceBlocks({ fixes }, detail) }];
 }
 
 function headlineOf({ action, ready, desired, fewestReady, placements, timeline }: AdvisedWorkload): string {

@@ -31,7 +31,11 @@ export function problemBlocks(problem: Problem, detail: Detail): Block[] {
   return [paragraph(lead), ...causeBlocks(problem.causes, detail)];
 }
 
-export function adviceBlocks({ fixes, missing }: Advice, { verbose }: Detail): Block[] {
+export function adviceBlocks({ fixes, missing, isCutShort }: Advice, { verbose }: Detail): Block[] {
+  if (isCutShort)
+    return [
+      paragraph('No fix was found before the search used up its simulations. Planned alone, it gets more.'),
+    ];
   if (fixes.length === 0) return missing ? [paragraph(`No fix works: ${missing}.`)] : [];
   const rows = fixes.map(({ title, outcome, location = '', steps }, index) => [
     `${index + 1}. ${title}`,

@@ -54,16 +54,12 @@ function playWithLuck(
     const trials = risks.trials(run.plan, cluster);
     if (trials.length === 0) return { run, luck: [] };
 
-    const changes = cluster.changesSince(start);
-    cluster.rollback(start);
-    const outcomes = trials.map((trial) => ({
-      ...trial,
-      plan: cluster.whatIf(() => play(cluster, change, { config: options.config, luck: trial.luck }).plan),
-    }));
-    for (const { before, after } of changes) {
-      if (after) cluster.put(after);
-      else cluster.remove(before!);
-    }
+    const outcomes = cluster.whatIfAt(start, () =>
+      trials.map((trial) => ({
+        ...trial,
+        plan: cluster.whatIf(() => play(cluster, change, { config: options.config, luck: trial.luck }).plan),
+      })),
+    );
     return { run, luck: luckWarnings(run.plan, outcomes) };
   } finally {
     cluster.keep(start);

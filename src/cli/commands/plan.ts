@@ -2,7 +2,7 @@
 import { Command } from 'commander';
 import { addPlanningOptions, append, type PlanningFlags } from '../planning-options.js';
 
-export interface PlanFlags extends PlanningFlags<'objects'> {
+export interface PlanFlags extends PlanningFlags<'objects' | 'fixed'> {
   readonly delete?: readonly string[];
   readonly drain?: readonly string[];
   readonly lose?: readonly string[];
@@ -16,10 +16,11 @@ Exit status: 0 ready, 1 blocked, 2 bad usage or input, 3 cluster unreachable or 
 Examples:
   berth plan -f manifests/
   helm template shop ./chart | berth plan --cluster dump.json -f -
+  berth plan -f llm.yaml -o fixed > llm.fixed.yaml
   berth plan --drain gpu-a1 --drain gpu-a2
   berth plan --lose topology.kubernetes.io/zone=eu-west-1a -o markdown`;
 
-export const planCommand = addPlanningOptions(new Command('plan'), ['objects'])
+export const planCommand = addPlanningOptions(new Command('plan'), ['objects', 'fixed'])
   .description('Predict where every pod of a change goes, what will hang and why, and how to repair it')
   .option('--delete <kind/name>', 'delete an object with what it owns (repeatable)', append)
   .option('--drain <node>', 'cordon a node and evict its pods (repeatable)', append)

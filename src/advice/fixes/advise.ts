@@ -1,0 +1,94 @@
+/** Finds the fixes for a plan's troubles, within a fixed number of simulations. */
+import type { ObjectRef } from '../../api/objects.js';
+import type { Cluster } from '../../cluster/cluster.js';
+import type { SchedulerConfig } from '../../scheduler/config.js';
+import type { Plan } from '../../simulation/plan.js';
+import { simulate } from '../../simulation/simulate.js';
+import type { Advice } from '../fix.js';
+import { fixOf } from './describe.js';
+import { missingFor } from './missing.js';
+import { proposalsFor } from './proposers/index.js';
+import { asManifest, stored } from './revisions.js';
+import { type Budget, isAcceptable, type Repair, Search } from './search.js';
+import { situationOf } from './situation.js';
+import type { Scenario } from './trial.js';
+import { isAbout, isStuck, type Trouble, troublesOf } from './trouble.js';
+
+const MOST_FIXES = 3;
+/** A simulation takes time by the nodes and pods in it, so a large plan gets fewer. */
+const SIMULATIONS = { least: 24, most: 800, nodesAndPods: 200_000 };
+
+export interface Advised {
+  readonly trouble: Trouble;
+  readonly advice: Advice;
+}
+
+export function budgetFor({ workloads }: Plan, { nodes }: Cluster): Budget {
+  const size = workloads.reduce((sum, { desired }) => sum + desired, nodes.count);
+  const { least, most, nodesAndPods } = SIMULATIONS;
+  return { left: Math.min(Math.max(Math.floor(nodesAndPods / size), least), most) };
+}
+
+/** Call it while the cluster is as the plan left it. The result finishes the job once that is undone. */
+export function prepareAdvice(plan: Plan, goals: readonly Trouble[], scenario: Scenario): () => Advised[] {
+  const { cluster, change } = scenario;
+  const budget = budgetFor(plan, cluster);
+  const baseline = troublesOf(plan);
+  const searches = goals.slice(0, budget.left).map((goal) => {
+    const proposals = proposalsFor(situationOf(goal, false, { cluster, change, plan }));
+    return {
+      search: new Search(scenario, { goal, proposals, baseline, settled: [] }, budget),
+      repairs: [] as Repair[],
+    };
+  });
+  return () => {
+    // Each gets its first fix before any gets a second.
+    for (let round = 0; round < MOST_FIXES; round++) {
+      for (const { search, repairs } of searches) {
+        const repair = search.next();
+        if (repair) repairs.push(repair);
+      }
+    }
+    return goals.map((trouble, index) => {
+      const { search, repairs = [] } = searches[index] ?? {};
+      return { trouble, advice: adviceFrom(repairs, search?.isCutShort ?? true, trouble, plan, scenario) };
+    });
+  };
+}
+
+function adviceFrom(
+  repairs: readonly Repair[],
+  isCutShort: boolean,
+  goal: Trouble,
+  plan: Plan,
+  scenario: Scenario,
+): Advice {
+  const fixes = repairs
+    .toSorted((a, b) => a.weight - b.weight)
+    .map((repair) => fixOf(repair, goal, plan, scenario));
+  if (repairs.some(isAcceptable)) return { fixes };
+  if (isCutShort) return { fixes: [], isCutShort };
+  const [lastResort] = fixes;
+  const instead = lastResort
+    ? `. It can only make do with less, as with \`${lastResort.title}\` (${lastResort.outcome})`
+    : '';
+  return isStuck(goal) ? { fixes: [], missing: missingFor(goal) + instead } : { fixes: [] };
+}
+
+/** The fixes for what a scenario does to one workload. None if it comes to no harm. */
+export function adviceFor(workload: ObjectRef, scenario: Scenario): Advice {
+  const { cluster, change, config } = scenario;
+  const finish = cluster.whatIf(() => {
+    const plan = simulate(cluster, change, { config });
+    const goals = troublesOf(plan).filter((trouble) => isAbout(trouble, workload));
+    return prepareAdvice(plan, goals.slice(0, 1), scenario);
+  });
+  return finish()[0]?.advice ?? { fixes: [] };
+}
+
+/** The fixes for a workload that is stuck in a cluster at rest, with no change to make. */
+export function adviceForStuck(workload: ObjectRef, cluster: Cluster, config?: SchedulerConfig): Advice {
+  const object = stored(workload, cluster);
+  if (!object) return { fixes: [] };
+  return adviceFor(workload, { cluster, change: { manifests: [{ object: asManifest(object) }] }, config });
+}

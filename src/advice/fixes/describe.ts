@@ -1,0 +1,105 @@
+/** A repair in the words of a report: what to change, what happens then, and what it costs. */
+import { locate } from '../../api/locate.js';
+import { type ObjectRef, refTo } from '../../api/objects.js';
+import { counted } from '../../api/words.js';
+import type { Plan, WorkloadPlan } from '../../simulation/plan.js';
+import type { Fix, Revision } from '../fix.js';
+import type { Edit } from './remedy.js';
+import { asManifest, indexOfManifest, refOfManifest, stored } from './revisions.js';
+import type { Repair } from './search.js';
+import type { Scenario } from './trial.js';
+import { problemsOfKind } from './situation.js';
+import { isAbout, type Trouble, troublesOf } from './trouble.js';
+import { diffOf } from './writer.js';
+
+/** A diff of many new nodes says the same thing over and over. */
+const MOST_OBJECTS_IN_DIFF = 8;
+
+export function fixOf(repair: Repair, goal: Trouble, baseline: Plan, scenario: Scenario): Fix {
+  const { remedies, trial } = repair;
+  const edits = remedies.flatMap((remedy) => remedy.edits);
+  return {
+    ...wordsFor(repair, goal, baseline),
+    location: locationOf(edits, scenario),
+    diff: diffOfAll(trial.revisions, scenario),
+    steps: stepsOf(repair, edits),
+    revisions: trial.revisions,
+  };
+}
+
+export function wordsFor(
+  { remedies, trial: { plan } }: Repair,
+  goal: Trouble,
+  baseline: Plan,
+): Pick<Fix, 'title' | 'outcome'> {
+  const costs = remedies.flatMap(({ cost }) => cost ?? []);
+  return {
+    title: remedies.map(({ title }) => title).join(' + '),
+    outcome: [resultOf(goal, plan), ...costs, ...sideEffects(goal, plan, baseline)].join('; '),
+  };
+}
+
+function resultOf(goal: Trouble, { workloads, disruptions }: Plan): string {
+  const workload = workloads.find((each) => isAbout(goal, each));
+  const isDrain =
+    problemsOfKind(goal, 'eviction-blocked').length > 0 && disruptions.every(({ finishes }) => finishes);
+  if (!workload) return isDrain ? 'the drain finishes' : 'accepted';
+  const { ready, desired, timeline } = workload;
+  if (isDrain) return `the drain finishes${serviceOf(workload)}`;
+  if (goal.kind === 'skewed-spread') return 'ends within maxSkew';
+  if (timeline.length > 0)
+    return `${goal.kind === 'luck' ? 'always finishes' : 'finishes'}${serviceOf(workload)}`;
+  return `${ready} of ${desired} ready${goal.kind === 'luck' ? ', whatever the luck' : ''}`;
+}
+
+function serviceOf({ fewestReady, readyBefore, desired }: WorkloadPlan): string {
+  if (readyBefore === 0) return `; ${desired} of ${desired} ready`;
+  if (fewestReady === 0) return ', with a gap in service';
+  const fewest = Math.min(fewestReady, desired);
+  return `; ${fewest < desired ? 'at least ' : ''}${fewest} of ${desired} ${fewest === 1 ? 'stays' : 'stay'} ready`;
+}
+
+function sideEffects(goal: Trouble, plan: Plan, baseline: Plan): string[] {
+  const victims = plan.preemptions.length - baseline.preemptions.length;
+  const risks = troublesOf(plan)
+    .filter((trouble) => isAbout(trouble, goal.object))
+    .map(({ kind }) => kind);
+  return [
+    ...(victims > 0 ? [`preempts ${counted(victims, 'pod')}`] : []),
+    ...(risks.includes('cannot-update') ? ['leaves no room for its next update'] : []),
+    ...(risks.includes('skewed-spread') ? ['its spread can end skewed'] : []),
+  ];
+}
+
+function locationOf(edits: readonly Edit[], { change }: Scenario): string | undefined {
+  for (const edit of edits) {
+    if (edit.kind !== 'set' && edit.kind !== 'append') continue;
+    const origin = change.manifests?.[indexOfManifest(edit.target, change)]?.origin;
+    if (origin) return locate(origin, edit.path);
+  }
+  return undefined;
+}
+
+function diffOfAll(revisions: readonly Revision[], { cluster, change }: Scenario): string {
+  const diffs = revisions.slice(0, MOST_OBJECTS_IN_DIFF).map(({ manifest, object }) => {
+    const live = stored(refOfManifest(object, change), cluster);
+    const before =
+      manifest === undefined ? live && { object: asManifest(live) } : change.manifests?.[manifest];
+    return diffOf(before, object);
+  });
+  const rest = revisions.length - diffs.length;
+  return diffs.join('') + (rest > 0 ? `and ${counted(rest, 'more object')}\n` : '');
+}
+
+function stepsOf({ trial: { recreated, revisions }, isByHand }: Repair, edits: readonly Edit[]): string[] {
+  if (!isByHand) return [];
+  const command = ({ kind, namespace, name }: ObjectRef): string =>
+    `kubectl delete ${kind.toLowerCase()} ${name}${namespace && namespace !== 'default' ? ` -n ${namespace}` : ''}`;
+  return [
+    ...recreated.map((object) => `${command(refTo(object))}, since the field is immutable`),
+    ...(revisions.length > 0 ? ['apply the changed manifests'] : []),
+    ...edits.flatMap((edit) =>
+      edit.kind === 'delete' ? `${command(edit.target)}${edit.force ? ' --force' : ''}` : [],
+    ),
+  ];
+}

@@ -1,0 +1,70 @@
+/** The manifests of a change with a fix made for everything that is stuck. */
+import { displayName } from '../../api/objects.js';
+import type { Plan } from '../../simulation/plan.js';
+import { budgetFor } from './advise.js';
+import { wordsFor } from './describe.js';
+import { proposalsFor } from './proposers/index.js';
+import type { Edit } from './remedy.js';
+import { keyOfRef } from './revisions.js';
+import { isAcceptable, type Repair, Search, type Start } from './search.js';
+import { situationOf } from './situation.js';
+import { attempt, type Scenario, type Trial } from './trial.js';
+import { troublesOf } from './trouble.js';
+import { repairedYaml } from './writer.js';
+
+export interface FixedManifests {
+  readonly yaml: string;
+  /** What that YAML does. */
+  readonly plan: Plan;
+  /** A line for each fix made, and one for each object that is still stuck. */
+  readonly made: readonly string[];
+  readonly unfixed: readonly string[];
+}
+
+/** Each fix is found and simulated on top of those before it, since two that work alone may want the same room. */
+export function fixedManifests(scenario: Scenario): FixedManifests {
+  const tried = new Set<string>();
+  const made: string[] = [];
+  let settled: readonly Edit[] = [];
+  let { trial, start } = nextStart(settled, tried, scenario);
+  const budget = budgetFor(trial.plan, scenario.cluster);
+  while (start && budget.left > 0) {
+    const { goal } = start;
+    tried.add(keyOfRef(goal.object));
+    const repair = firstToApply(new Search(scenario, start, budget));
+    if (repair) {
+      const { title, outcome } = wordsFor(repair, goal, trial.plan);
+      made.push(`${displayName(goal.object)}: ${title} (${outcome})`);
+      settled = [...settled, ...repair.remedies.flatMap(({ edits }) => edits)];
+    }
+    budget.left--;
+    ({ trial, start } = nextStart(settled, tried, scenario));
+  }
+  const { plan, revisions } = trial;
+  const why = budget.left > 0 ? 'no fix that apply can make works' : 'the search used up its simulations';
+  const unfixed = troublesOf(plan)
+    .filter(({ kind }) => kind === 'blocked')
+    .map(({ object }) => `${displayName(object)} is still stuck: ${why}`);
+  return { yaml: repairedYaml(scenario.change.manifests ?? [], revisions), plan, made, unfixed };
+}
+
+function nextStart(
+  settled: readonly Edit[],
+  tried: ReadonlySet<string>,
+  scenario: Scenario,
+): { trial: Trial; start?: Start } {
+  // These edits have all passed a trial before.
+  return attempt(settled, scenario, (trial) => {
+    const baseline = troublesOf(trial.plan);
+    const goal = baseline.find(({ kind, object }) => kind === 'blocked' && !tried.has(keyOfRef(object)));
+    if (!goal) return { trial };
+    const proposals = proposalsFor(situationOf(goal, false, { cluster: scenario.cluster, ...trial }));
+    return { trial, start: { goal, baseline, settled, proposals } };
+  })!;
+}
+
+function firstToApply(search: Search): Repair | undefined {
+  let repair = search.next();
+  while (repair?.isByHand) repair = search.next();
+  return repair && isAcceptable(repair) ? repair : undefined;
+}

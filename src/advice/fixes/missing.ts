@@ -1,0 +1,93 @@
+/** What a workload lacks, for when no fix works. */
+import { formatAmount } from '../../api/resources.js';
+import { counted, listed } from '../../api/words.js';
+import type { Cause } from '../../scheduler/causes.js';
+import { describeNeed } from '../../scheduler/reasons/funnel.js';
+import type { Reason } from '../../scheduler/reasons/reason.js';
+import { formatArea } from '../../scheduler/reasons/volumes.js';
+import type { Problem } from '../../simulation/plan.js';
+import type { Trouble } from './trouble.js';
+
+export function missingFor({ problems }: Trouble): string {
+  const needs = problems.flatMap(needsOf);
+  return needs.length > 0 ? `it needs ${listed(needs)}` : 'nothing that Berth can change gets it ready';
+}
+
+function needsOf(problem: Problem): string[] {
+  switch (problem.kind) {
+    case 'pending':
+      return problem.causes[0] ? needsIn(nearestOf(problem.causes)) : [];
+    case 'refused':
+      if (problem.denial.kind === 'missing-class')
+        return [`${problem.denial.classKind} ${problem.denial.name}`];
+      return [
+        'quota' in problem.denial
+          ? `more room in quota ${problem.denial.quota}`
+          : 'a spec that admission accepts',
+      ];
+    case 'not-ready':
+      return problem.obstacles.flatMap((obstacle) => {
+        if (obstacle.kind === 'claim-unusable') return needOf(obstacle.reason) ?? [];
+        if (obstacle.kind === 'attached-elsewhere')
+          return `a volume of its own, or one that is ReadWriteMany, for claim ${obstacle.claim}`;
+        if (obstacle.kind === 'attachment-error')
+          return `its storage driver to attach volume ${obstacle.volume}`;
+        return obstacle.kind === 'unready-in-input'
+          ? 'its unready pods to recover, and `berth status` says why they fail'
+          : [];
+      });
+    case 'eviction-blocked':
+      return [`budget ${listed(problem.budgets.map(({ name }) => name))} to allow an eviction`];
+    default:
+      return [];
+  }
+}
+
+/** Data can't follow a pod, so what a volume needs says more than which node is full. */
+function nearestOf(causes: readonly Cause[]): Cause {
+  const isAboutData = ({ reasons }: Cause): boolean =>
+    reasons.every(({ kind }) => kind === 'volume-out-of-reach');
+  const isOnlyDrained = causes.some(({ reasons }) => reasons.some(({ kind }) => kind === 'cordoned'));
+  return (isOnlyDrained ? causes.find(isAboutData) : undefined) ?? causes[0]!;
+}
+
+function needsIn({ reasons, messages }: Cause): string[] {
+  const needs = reasons.flatMap((reason) => needOf(reason) ?? []);
+  return needs.length > 0 ? needs : [`a way past this: ${messages[0]}`];
+}
+
+function needOf(reason: Reason): string | undefined {
+  switch (reason.kind) {
+    case 'no-nodes':
+      return 'a node';
+    case 'insufficient':
+      return `a node with ${reason.resource === 'pods' ? 'room for a pod' : `${formatAmount(reason.resource, reason.needed)} ${reason.resource} free`}`;
+    case 'host-port-taken':
+      return `port ${reason.port.port}, which pod ${reason.holder.name} holds`;
+    case 'too-few-devices':
+      return `a node with ${describeNeed(reason.funnel)} free`;
+    case 'device-conflict':
+      return `a node with ${listed(reason.requests.map(({ funnel }) => describeNeed(funnel)))} that go together`;
+    case 'device-class-missing':
+      return `DeviceClass ${reason.className}, and a driver that publishes its devices`;
+    case 'device-claim-unusable':
+      return reason.cause === 'missing-template'
+        ? `ResourceClaimTemplate ${reason.name}`
+        : `a usable ResourceClaim for ${reason.name}`;
+    case 'volume-claim-missing':
+      return `a PersistentVolumeClaim named ${reason.claim}`;
+    case 'claim-unbound':
+    case 'no-free-volume':
+      return `a volume of ${reason.size} ${listed(reason.accessModes)} that claim ${reason.claim} can bind`;
+    case 'no-storage-capacity':
+      return `${reason.size} of free storage in class ${reason.storageClass}`;
+    case 'volume-out-of-reach':
+      return `the data of claim ${reason.claim}, which is only ${formatArea(reason.area)}, on a node that it can use`;
+    case 'claim-held-by-pod':
+      return `a claim for each pod, since ${reason.claim} serves only one`;
+    case 'attach-limit':
+      return `a node that can attach ${counted(reason.needed, 'more volume')}`;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,64 @@
+/** Disruption budgets that keep a drain from finishing. */
+import { displayName, isKind, type ObjectRef } from '../../../api/objects.js';
+import { counted } from '../../../api/words.js';
+import type { BudgetState } from '../../../simulation/plan.js';
+import { type Proposal, set, single, WEIGHT } from '../remedy.js';
+import { problemsOfKind, type Situation } from '../situation.js';
+
+export function proposeForBudgets(situation: Situation): Proposal[] {
+  const { trouble } = situation;
+  return problemsOfKind(trouble, 'eviction-blocked').flatMap(({ budgets, areReady }) =>
+    budgets.flatMap((budget) => {
+      const target = { kind: 'PodDisruptionBudget', namespace: trouble.object.namespace, name: budget.name };
+      if (budgets.length > 1) return [withoutBudget(target)];
+      return areReady
+        ? [...moreReplicas(budget, situation), looserBudget(budget, target)]
+        : [evictUnready(target)];
+    }),
+  );
+}
+
+function withoutBudget(target: ObjectRef): Proposal {
+  return single({
+    title: `delete ${displayName(target)}`,
+    cost: 'the pods that only it covers lose their budget',
+    weight: WEIGHT.compromise,
+    edits: [{ kind: 'delete', target }],
+  });
+}
+
+function evictUnready(target: ObjectRef): Proposal {
+  return single({
+    title: `${displayName(target)}: unhealthyPodEvictionPolicy: AlwaysAllow`,
+    cost: 'unready pods lose their protection',
+    weight: WEIGHT.tuning,
+    edits: [set(target, ['spec', 'unhealthyPodEvictionPolicy'], 'AlwaysAllow')],
+  });
+}
+
+function moreReplicas({ desiredHealthy, currentHealthy }: BudgetState, { subject }: Situation): Proposal[] {
+  if (!subject || !(isKind(subject.object, 'Deployment') || isKind(subject.object, 'StatefulSet'))) return [];
+  const more = Math.max(desiredHealthy + 1 - currentHealthy, 1);
+  const replicas = (subject.object.spec.replicas ?? 1) + more;
+  const hasState = subject.object.kind === 'StatefulSet';
+  const remedy = {
+    title: `replicas: ${replicas}`,
+    cost: `runs ${counted(more, 'more replica')}${hasState ? ', which the application must support' : ''}`,
+    weight: hasState ? WEIGHT.compromise : WEIGHT.tuning,
+    edits: [set(subject.ref, ['spec', 'replicas'], replicas)],
+  };
+  return [single(remedy, 'replicas')];
+}
+
+function looserBudget({ expectedPods, currentHealthy }: BudgetState, target: ObjectRef): Proposal {
+  const maxUnavailable = Math.max(expectedPods - currentHealthy, 0) + 1;
+  const remedy = {
+    title: `${displayName(target)}: maxUnavailable: ${maxUnavailable}`,
+    weight: WEIGHT.policy,
+    edits: [
+      set(target, ['spec', 'maxUnavailable'], maxUnavailable),
+      set(target, ['spec', 'minAvailable'], undefined),
+    ],
+  };
+  return single(remedy, `budget ${target.name}`);
+}

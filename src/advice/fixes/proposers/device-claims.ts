@@ -1,0 +1,88 @@
+/** Claims, templates and classes that a pod names, and that aren't there. */
+import type { DeviceClass } from '../../../api/generated/types.js';
+import { nearestName } from '../../../api/model/nearest.js';
+import { byName } from '../../../api/objects.js';
+import { inNamespace } from '../../../api/reading.js';
+import type { DeviceReason } from '../../../scheduler/reasons/devices.js';
+import { type Proposal, single, WEIGHT } from '../remedy.js';
+import { asManifest } from '../revisions.js';
+import { ofKind, type Situation, type Subject } from '../situation.js';
+import { inClaim, type Tweak } from './devices.js';
+
+type ReasonOf<K extends DeviceReason['kind']> = Extract<DeviceReason, { kind: K }>;
+
+export function proposeForDeviceClaims(situation: Situation): Proposal[] {
+  const { subject, reasons } = situation;
+  if (!subject) return [];
+  return [
+    ...ofKind(reasons, 'device-claim-unusable').flatMap((reason) => forEntry(reason, subject, situation)),
+    ...ofKind(reasons, 'device-class-missing').flatMap((reason) => forClass(reason, situation)),
+  ];
+}
+
+function forEntry(
+  { cause, name, path }: ReasonOf<'device-claim-unusable'>,
+  subject: Subject,
+  { cluster }: Situation,
+): Proposal[] {
+  if (cause !== 'unnamed' && cause !== 'missing' && cause !== 'missing-template') return [];
+  const { namespace } = subject.ref;
+  const kinds = [
+    ['ResourceClaimTemplate', 'resourceClaimTemplateName', 'resourceClaimName'],
+    ['ResourceClaim', 'resourceClaimName', 'resourceClaimTemplateName'],
+  ] as const;
+  const pointed = kinds.flatMap(([kind, field, other]) => {
+    const names = cluster
+      .list(kind, namespace)
+      .filter(({ metadata }) => !metadata.ownerReferences)
+      .map(({ metadata }) => metadata.name)
+      .sort();
+    const meant =
+      nearestName(name, names) ?? (cause === 'unnamed' && names.length === 1 ? names[0] : undefined);
+    const edits = [subject.set([...path, field], meant), subject.set([...path, other], undefined)];
+    return meant ? single({ title: `${field}: ${meant}`, weight: WEIGHT.tuning, edits }) : [];
+  });
+  const [elsewhere] = cluster
+    .list('ResourceClaimTemplate')
+    .filter(({ metadata }) => metadata.name === name)
+    .sort(byName);
+  if (cause !== 'missing-template' || !elsewhere) return pointed;
+  const copied = single({
+    title: `copy template ${name} from namespace ${elsewhere.metadata.namespace}`,
+    weight: WEIGHT.tuning,
+    edits: [{ kind: 'add', object: inNamespace(asManifest(elsewhere), namespace) }],
+  });
+  return [...pointed, copied];
+}
+
+function forClass(reason: ReasonOf<'device-class-missing'>, situation: Situation): Proposal[] {
+  const { source, request, path, className, classes, drivers } = reason;
+  const meant = nearestName(className, classes);
+  const tweaks = (meant ? [meant] : classes.length <= 2 ? classes : []).map(
+    (name): Tweak => ({
+      title: `deviceClassName: ${name}`,
+      cost: `gets devices of that class, not of ${className}`,
+      weight: meant ? WEIGHT.policy : WEIGHT.compromise,
+      path: [...path, 'deviceClassName'],
+      value: name,
+    }),
+  );
+  if (path.includes('firstAvailable'))
+    tweaks.push({ title: `drop the option ${request}`, weight: WEIGHT.tuning, path, value: undefined });
+  const proposals = inClaim(source, tweaks, situation);
+  if (!drivers.includes(className)) return proposals;
+  const object: DeviceClass = {
+    apiVersion: 'resource.k8s.io/v1',
+    kind: 'DeviceClass',
+    metadata: { name: className },
+    spec: { selectors: [{ cel: { expression: `device.driver == ${JSON.stringify(className)}` } }] },
+  };
+  return [
+    single({
+      title: `add DeviceClass ${className} for that driver's devices`,
+      weight: WEIGHT.tuning,
+      edits: [{ kind: 'add', object }],
+    }),
+    ...proposals,
+  ];
+}

@@ -1,0 +1,178 @@
+/** What a claim asks of devices: selectors, tolerations, capacity, constraints and count. */
+import { nearestName } from '../../../api/model/nearest.js';
+import type { FieldPath, ObjectRef } from '../../../api/objects.js';
+import { formatTaint } from '../../../api/taints.js';
+import { counted } from '../../../api/words.js';
+import { guarded, renamed } from '../../../cel/guards.js';
+import { summarizeSelector } from '../../../cel/selector.js';
+import type { ClaimSource, DeviceShortage, SelectorFailure } from '../../../scheduler/reasons/devices.js';
+import { availableIn, type Funnel, type Stage } from '../../../scheduler/reasons/funnel.js';
+import { append, type Edit, type Proposal, type Remedy, set, single, WEIGHT } from '../remedy.js';
+import { stored } from '../revisions.js';
+import type { Situation } from '../situation.js';
+import { copyOf } from './copies.js';
+import { tolerationOf } from './placement.js';
+
+/** A remedy that changes one field of a claim, a template or a class. */
+export interface Tweak extends Omit<Remedy, 'edits'> {
+  readonly path: FieldPath;
+  readonly value: unknown;
+  readonly edit?: typeof set | typeof append;
+}
+
+export function proposeForDevices(situation: Situation): Proposal[] {
+  if (!situation.subject) return [];
+  return situation.reasons.flatMap((reason) => {
+    switch (reason.kind) {
+      case 'selector-error':
+        return forSelectorError(reason).map((tweak) => tweaking(reason.object, tweak, situation));
+      case 'too-few-devices':
+        return inClaim(reason.source, forShortage(reason), situation);
+      case 'device-conflict':
+        return reason.constraint
+          ? inClaim(reason.constraint.source, [withoutConstraint(reason.constraint)], situation)
+          : [];
+      default:
+        return [];
+    }
+  });
+}
+
+/** The tweaks' paths start at the claim's spec. */
+export function inClaim(source: ClaimSource, tweaks: readonly Tweak[], situation: Situation): Proposal[] {
+  if (source.kind !== 'object') return [];
+  return tweaks.map((tweak) =>
+    tweaking(source.object, { ...tweak, path: [...source.path, ...tweak.path] }, situation),
+  );
+}
+
+function tweaking(
+  target: ObjectRef,
+  { path, value, edit = set, ...remedy }: Tweak,
+  { subject, cluster, isNew }: Situation,
+): Proposal {
+  const object = stored(target, cluster);
+  const uses = (subject?.spec.resourceClaims ?? []).flatMap(({ resourceClaimTemplateName }, index) =>
+    target.kind === 'ResourceClaimTemplate' && resourceClaimTemplateName === target.name ? index : [],
+  );
+  if (!object || !subject || uses.length === 0 || isNew(target))
+    return single({ ...remedy, edits: [edit(target, path, value)] });
+
+  const copy = copyOf(object, cluster);
+  const edits: Edit[] = [
+    ...uses.map((index) =>
+      subject.set(['resourceClaims', index, 'resourceClaimTemplateName'], copy.ref.name),
+    ),
+    copy.edit,
+    edit(copy.ref, path, value),
+  ];
+  return single(
+    { ...remedy, title: `${remedy.title}, in a copy of template ${target.name}`, edits },
+    remedy.title,
+  );
+}
+
+function forSelectorError({ object, path, expression, error, publishes }: SelectorFailure): Tweak[] {
+  const [, name] = /^no such key: (\w+)$/i.exec(error.message) ?? [];
+  if (!name) return [];
+  const meant = nearestName(
+    name,
+    publishes.map((each) => each.slice(each.indexOf('/') + 1)),
+  );
+  const isClass = object.kind === 'DeviceClass';
+  const where = isClass ? ` in DeviceClass ${object.name}` : '';
+  const tweaks = [
+    {
+      title: `read ${meant}, not ${name}${where}`,
+      weight: WEIGHT.tuning,
+      value: meant && renamed(expression, name, meant),
+    },
+    {
+      title: `skip devices without ${name}${where}`,
+      weight: WEIGHT.tuning,
+      value: guarded(expression, name, 'skip'),
+    },
+    {
+      title: `accept devices without ${name}${where}`,
+      cost: `${name} goes unchecked on those${isClass ? ', for every user of the class' : ''}`,
+      weight: WEIGHT.compromise,
+      value: guarded(expression, name, 'accept'),
+    },
+  ];
+  return tweaks.filter(({ value }) => value).map((tweak) => ({ ...tweak, path }));
+}
+
+function forShortage({ funnel }: DeviceShortage): Tweak[] {
+  const { path, needed, all, stages } = funnel;
+  const left = availableIn(funnel);
+  const fewer: Tweak = {
+    title: `count: ${left}`,
+    cost: `each pod gets ${counted(left, 'device')}, not ${needed}`,
+    weight: WEIGHT.lastResort,
+    path: [...path, 'count'],
+    value: left,
+  };
+  return [...stages.flatMap((stage) => forStage(stage, funnel)), ...(left > 0 && !all ? [fewer] : [])];
+}
+
+function forStage(stage: Stage, { path, needed }: Funnel): Tweak[] {
+  if (stage.left >= needed) return [];
+  const weight = WEIGHT.compromise;
+  switch (stage.test) {
+    case 'selector':
+      return stage.misses.flatMap(({ loosened, free }) =>
+        loosened && free > 0
+          ? {
+              title: `accept devices with ${summarizeSelector(loosened)}`,
+              cost: `it asked for ${stage.summary}`,
+              weight,
+              path: [...path, 'selectors', stage.index, 'cel', 'expression'],
+              value: loosened,
+            }
+          : [],
+      );
+    case 'untainted':
+      return stage.taints.map((taint) => ({
+        title: `tolerate device taint ${formatTaint(taint)}`,
+        cost: 'uses devices that were set aside',
+        weight,
+        path: [...path, 'tolerations'],
+        value: tolerationOf(taint),
+        edit: append,
+      }));
+    case 'capacity':
+      return stage.overreaches.flatMap(({ capacity, most }) =>
+        most
+          ? {
+              title: `request ${most} ${capacity} of a device`,
+              cost: `lowers it from ${stage.requests[capacity]}`,
+              weight,
+              path: [...path, 'capacity', 'requests', capacity],
+              value: most,
+            }
+          : [],
+      );
+    case 'constraint':
+      return [withoutConstraint(stage)];
+    default:
+      return [];
+  }
+}
+
+function withoutConstraint({
+  kind,
+  attribute,
+  path,
+}: {
+  kind: 'match' | 'distinct';
+  attribute: string;
+  path: FieldPath;
+}): Tweak {
+  return {
+    title: `drop the constraint on ${attribute}`,
+    cost: `its devices may ${kind === 'match' ? 'differ in' : 'share'} ${attribute}`,
+    weight: WEIGHT.compromise,
+    path,
+    value: undefined,
+  };
+}

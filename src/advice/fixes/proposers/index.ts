@@ -1,0 +1,30 @@
+/** Every proposer. Among remedies of one weight, this is the order in which they are tried. */
+import type { Proposal } from '../remedy.js';
+import type { Proposer, Situation } from '../situation.js';
+import { proposeForAdmission } from './admission.js';
+import { proposeForBudgets } from './budgets.js';
+import { proposeForDeviceClaims } from './device-claims.js';
+import { proposeForDevices } from './devices.js';
+import { proposeForNeighbours } from './neighbours.js';
+import { proposeNodes } from './nodes.js';
+import { proposeForPlacement } from './placement.js';
+import { proposeForRequests } from './requests.js';
+import { proposeForRollout } from './rollout.js';
+import { proposeForVolumes } from './volumes.js';
+
+const PROPOSERS: readonly Proposer[] = [
+  proposeForNeighbours,
+  proposeForRollout,
+  proposeForPlacement,
+  proposeForDeviceClaims,
+  proposeForDevices,
+  proposeForVolumes,
+  proposeForAdmission,
+  proposeForBudgets,
+  proposeForRequests,
+  proposeNodes,
+];
+
+export function proposalsFor(situation: Situation): Proposal[] {
+  return PROPOSERS.flatMap((propose) => propose(situation));
+}

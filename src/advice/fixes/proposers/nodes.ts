@@ -1,0 +1,159 @@
+/** More room: nodes that are only cordoned, and the fewest new ones like those that exist. */
+import type { Node } from '../../../api/generated/types.js';
+import { HOSTNAME, REGION, ZONE } from '../../../api/labels.js';
+import { entry, refTo } from '../../../api/objects.js';
+import { type Labels, meets } from '../../../api/selectors.js';
+import { CORDON_TAINT } from '../../../api/taints.js';
+import { counted, listed } from '../../../api/words.js';
+import type { Area } from '../../../cluster/areas.js';
+import type { Cause } from '../../../scheduler/causes.js';
+import type { Reason } from '../../../scheduler/reasons/reason.js';
+import { formatArea } from '../../../scheduler/reasons/volumes.js';
+import { blueprintOf, isPassingTaint, nodesLike } from '../../node-like.js';
+import { type Edit, type Proposal, set, WEIGHT } from '../remedy.js';
+import { ofKind, type Situation } from '../situation.js';
+
+const MOST_NEW_NODES = 1000;
+const MOST_MODELS = 3;
+/** Labels that say where a node is, and so can be chosen for a new one. */
+const PLACE_LABEL = /[/.](zone|region)$/;
+
+/** A node to copy, and where to put the copies. */
+interface Model {
+  readonly node: Node;
+  readonly area?: Area;
+  readonly labels?: Labels;
+}
+
+export function proposeNodes(situation: Situation): Proposal[] {
+  const { causes, trouble } = situation;
+  const uncordons = causes.flatMap((cause) => uncordon(cause, situation));
+  // A new node only gives a DaemonSet one more pod to place.
+  if (trouble.object.kind === 'DaemonSet') return uncordons;
+  const models = causes.flatMap((cause) => modelIn(cause, situation) ?? []);
+  const asTheyAre = models.filter(({ area }) => !area);
+  return [
+    ...uncordons,
+    ...(asTheyAre.length > 0 ? asTheyAre : models)
+      .slice(0, MOST_MODELS)
+      .map((model) => moreLike(model, situation)),
+  ];
+}
+
+function uncordon({ nodes, reasons }: Cause, { cluster, drained }: Situation): Proposal[] {
+  if (ofKind(reasons, 'cordoned').length === 0) return [];
+  const cordoned = nodes.flatMap((name) =>
+    drained.has(name) ? [] : (cluster.get('Node', undefined, name) ?? []),
+  );
+  const editsFor = (node: Node): Edit[] => [
+    set(refTo(node), ['spec', 'unschedulable'], false),
+    ...(node.spec.taints
+      ? [
+          set(
+            refTo(node),
+            ['spec', 'taints'],
+            node.spec.taints.filter(({ key }) => key !== CORDON_TAINT.key),
+          ),
+        ]
+      : []),
+  ];
+  const proposal: Proposal = {
+    topic: `uncordon ${cordoned[0]?.metadata.name}`,
+    doses: cordoned.length,
+    remedy: (dose) => ({
+      title: `uncordon ${listed(cordoned.slice(0, dose).map(({ metadata }) => metadata.name))}`,
+      cost: 'first find out why it was cordoned',
+      weight: WEIGHT.policy,
+      edits: cordoned.slice(0, dose).flatMap(editsFor),
+    }),
+  };
+  return cordoned.length > 0 ? [proposal] : [];
+}
+
+/** The largest of the nodes, if an empty one like it, perhaps in another zone, would take the pod. */
+function modelIn({ nodes, reasons }: Cause, { cluster }: Situation): Model | undefined {
+  const lasting = reasons.filter((reason) => !passesWithNewNode(reason));
+  const size = (name: string): number =>
+    cluster.nodes.allocatable(ofKind(reasons, 'insufficient')[0]?.resource ?? 'cpu')[
+      cluster.nodes.indexOf(name) ?? -1
+    ] ?? 0;
+  const node = cluster.get(
+    'Node',
+    undefined,
+    nodes.reduce((best, name) => (size(name) > size(best) ? name : best), nodes[0] ?? ''),
+  );
+  const isTooSmall = ofKind(reasons, 'insufficient').some(
+    ({ resource, needed }) =>
+      needed > (cluster.nodes.allocatable(resource)[cluster.nodes.indexOf(node?.metadata.name) ?? -1] ?? 0),
+  );
+  if (!node || isTooSmall) return undefined;
+  if (lasting.length === 0) return { node };
+
+  const areas = lasting.map(areaWantedBy);
+  const terms = areas.map((area) =>
+    area?.find((term) => term.every(({ key, operator }) => PLACE_LABEL.test(key) && operator === 'In')),
+  );
+  if (terms.some((term) => !term)) return undefined;
+  const wanted = terms.flatMap((term) => term ?? []);
+  const place = Object.fromEntries(wanted.map(({ key, values = [] }) => [key, values[0] ?? '']));
+  const area = [
+    wanted.slice(0, 1).map((requirement) => ({ ...requirement, values: requirement.values?.slice(0, 1) })),
+  ];
+  return wanted.every((requirement) => meets(place, requirement))
+    ? { node, area, labels: movedTo(place, node) }
+    : undefined;
+}
+
+/** A node states its zone under several keys, which must agree. */
+function movedTo(place: Labels, { metadata }: Node): Labels {
+  const word = (key: string): string | undefined => PLACE_LABEL.exec(key)?.[1];
+  const moved = [ZONE, REGION, ...Object.keys(metadata.labels ?? {})].flatMap((key) => {
+    const like = Object.keys(place).find((other) => word(other) === word(key));
+    return like && entry(metadata.labels, key) !== undefined ? [[key, place[like]]] : [];
+  });
+  return { ...Object.fromEntries(moved), ...place };
+}
+
+function areaWantedBy(reason: Reason): Area | undefined {
+  if (reason.kind === 'label-mismatch') return [[reason.requirement]];
+  return reason.kind === 'volume-out-of-reach' || reason.kind === 'outside-allowed-topologies'
+    ? reason.area
+    : undefined;
+}
+
+function passesWithNewNode(reason: Reason): boolean {
+  switch (reason.kind) {
+    case 'cordoned':
+    case 'insufficient':
+    case 'host-port-taken':
+    case 'attach-limit':
+    case 'disk-held-by-pod':
+    case 'device-conflict':
+      return true;
+    case 'untolerated-taint':
+      return isPassingTaint(reason.taint);
+    case 'too-few-devices':
+      return reason.funnel.matching >= Math.max(reason.funnel.needed, 1);
+    case 'anti-affinity':
+    case 'anti-affinity-of-other':
+    case 'spread-skew':
+      return reason.topologyKey === HOSTNAME;
+    default:
+      return false;
+  }
+}
+
+function moreLike({ node, area, labels }: Model, { cluster, podsMissing }: Situation): Proposal {
+  const blueprint = blueprintOf(node, cluster);
+  const like = `like ${node.metadata.name.replace(/-new-\d+$/, '')}${area ? ` ${formatArea(area)}` : ''}`;
+  return {
+    topic: `nodes ${like}`,
+    // One to spare, for an update's extra pod.
+    doses: Math.min(podsMissing + 1, MOST_NEW_NODES),
+    remedy: (count) => ({
+      title: `add ${counted(count, 'node')} ${like}`,
+      weight: WEIGHT.capacity,
+      edits: nodesLike(blueprint, count, labels).map((object) => ({ kind: 'add', object })),
+    }),
+  };
+}

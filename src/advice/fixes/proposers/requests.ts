@@ -1,0 +1,111 @@
+/** The largest request that fits. */
+import type { PodSpec, ResourceRequirements } from '../../../api/generated/types.js';
+import { entry, type FieldPath } from '../../../api/objects.js';
+import { isReady } from '../../../api/pods.js';
+import { amountOf, formatAmount, isExtendedResource, quantityOf } from '../../../api/resources.js';
+import { listed } from '../../../api/words.js';
+import { isWorkload, podsOfWorkload } from '../../../simulation/workloads.js';
+import { type Proposal, WEIGHT } from '../remedy.js';
+import { ofKind, type Situation, type Subject } from '../situation.js';
+
+/** A request that keeps this share of its size is trimmed; below it, the workload is no longer what was asked for. */
+const MODEST_SHARE = 0.75;
+const LEAST_SHARE = 0.25;
+
+/** A container, or the pod as a whole. */
+export interface Consumer {
+  readonly name: string;
+  /** From the pod's spec to its `resources`. */
+  readonly path: FieldPath;
+  readonly resources: ResourceRequirements;
+}
+
+export function consumersOf(spec: PodSpec): Consumer[] {
+  const containers = (['initContainers', 'containers'] as const).flatMap((field) =>
+    (spec[field] ?? []).map(({ name, resources = {} }, index) => ({
+      name,
+      path: [field, index, 'resources'],
+      resources,
+    })),
+  );
+  return spec.resources
+    ? [...containers, { name: 'the pod', path: ['resources'], resources: spec.resources }]
+    : containers;
+}
+
+export function proposeForRequests(situation: Situation): Proposal[] {
+  const { subject, reasons, denials } = situation;
+  if (!subject) return [];
+  const short = ofKind(reasons, 'insufficient')
+    .filter(({ allocatable }) => allocatable > 0)
+    .map(({ resource }) => resource);
+  const overQuota = ofKind(denials, 'quota-exceeded').flatMap(({ excesses }) =>
+    excesses.map(({ resource }) => resource.replace(/^requests\./, '')),
+  );
+  return [...new Set([...short, ...overQuota])].flatMap(
+    (resource) => lowerCap(resource, subject, situation) ?? [],
+  );
+}
+
+function requestOf({ resources }: Consumer, resource: string): number {
+  return amountOf(resource, entry(resources.requests, resource) ?? entry(resources.limits, resource) ?? '0');
+}
+
+const largestRequest = (spec: PodSpec, resource: string): number =>
+  Math.max(...consumersOf(spec).map((consumer) => requestOf(consumer, resource)));
+
+/** A cap lowers the largest requests first, and leaves sidecars alone. */
+function lowerCap(resource: string, subject: Subject, situation: Situation): Proposal | undefined {
+  const largest = largestRequest(subject.admitted, resource);
+  const { cluster } = situation;
+  const roomiest = cluster.nodes.allocatable(resource).reduce((most, amount) => Math.max(most, amount), 0);
+  const top = Math.min(largest, roomiest);
+  if (top === 0 || resource.startsWith('hugepages-')) return undefined;
+  const isDevice = isExtendedResource(resource);
+  const step = isDevice ? 1 : stepFor(resource, top);
+  const first = Math.floor(Math.min(largest - 1, top) / step);
+  const last = Math.max(
+    Math.floor(Math.min(top * LEAST_SHARE, runningRequest(resource, subject, situation)) / step),
+    1,
+  );
+  if (first < last) return undefined;
+
+  const consumers = consumersOf(subject.admitted);
+  return {
+    topic: `request ${resource}`,
+    doses: first - last + 1,
+    remedy(dose) {
+      const cap = (first - dose + 1) * step;
+      const quantity = quantityOf(resource, cap);
+      const lowered = consumers.filter((consumer) => requestOf(consumer, resource) > cap);
+      // An extended resource's request must equal its limit.
+      const sides = ({ resources }: Consumer): string[] =>
+        isDevice ? ['limits', ...(entry(resources.requests, resource) ? ['requests'] : [])] : ['requests'];
+      const whose = consumers.length > 1 ? ` for ${listed(lowered.map(({ name }) => name))}` : '';
+      return {
+        title: `request ${quantity} ${resource}${whose}`,
+        cost: `lowers the ${resource} request from ${formatAmount(resource, largest)} to ${formatAmount(resource, cap)}`,
+        weight: isDevice
+          ? WEIGHT.lastResort
+          : cap >= largest * MODEST_SHARE
+            ? WEIGHT.policy + 5
+            : WEIGHT.compromise + 1,
+        edits: lowered.flatMap((consumer) =>
+          sides(consumer).map((side) => subject.set([...consumer.path, side, resource], quantity)),
+        ),
+      };
+    },
+  };
+}
+
+/** Round figures, a few dozen of them up to the amount. */
+function stepFor(resource: string, amount: number): number {
+  if (resource === 'cpu') return amount > 16_000 ? 500 : amount > 1000 ? 100 : amount > 100 ? 10 : 1;
+  return Math.min(2 ** Math.max(Math.floor(Math.log2(amount)) - 4, 20), 2 ** 30);
+}
+
+/** What its ready pods get by with. */
+function runningRequest(resource: string, { object }: Subject, { cluster }: Situation): number {
+  const pods = isWorkload(object) ? podsOfWorkload(object, cluster).filter(isReady) : [];
+  return pods.reduce((least, { spec }) => Math.min(least, largestRequest(spec, resource) || least), Infinity);
+}

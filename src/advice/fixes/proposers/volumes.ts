@@ -1,0 +1,207 @@
+/** Claims for storage: their name, class and size, when they bind, and who shares them. */
+import type { PersistentVolumeClaim, StorageClass } from '../../../api/generated/types.js';
+import { HOSTNAME } from '../../../api/labels.js';
+import { nearestName } from '../../../api/model/nearest.js';
+import { byName, controllerOf, type FieldPath, isKind, type ObjectRef, refTo } from '../../../api/objects.js';
+import { parseQuantity } from '../../../api/quantity.js';
+import { annotationOf, canProvision, PROVISIONED_BY, waitsForConsumer } from '../../../api/volumes.js';
+import { volumeNamed } from '../../../cluster/storage.js';
+import type { ClaimRequest, NearMiss, VolumeSite } from '../../../scheduler/reasons/volumes.js';
+import type { Obstacle } from '../../../simulation/obstacles.js';
+import { type Edit, type Proposal, set, single, WEIGHT } from '../remedy.js';
+import { ofKind, type Situation, type Subject } from '../situation.js';
+import { copyOf } from './copies.js';
+
+const MOST_CLASSES = 2;
+
+type Known = Situation & { readonly subject: Subject };
+
+export function proposeForVolumes(given: Situation): Proposal[] {
+  const { subject, reasons, obstacles, cluster } = given;
+  if (!subject) return [];
+  const situation = { ...given, subject };
+  const all = [...reasons, ...ofKind(obstacles, 'claim-unusable').map(({ reason }) => reason)];
+  const forClaims = all.flatMap((reason) => {
+    switch (reason.kind) {
+      case 'volume-claim-missing': {
+        const meant = nearestName(
+          reason.claim,
+          cluster
+            .list('PersistentVolumeClaim', subject.ref.namespace)
+            .map(({ metadata }) => metadata.name)
+            .sort(),
+        );
+        const edits = [
+          subject.set([...reason.path.slice(0, 2), 'persistentVolumeClaim', 'claimName'], meant),
+        ];
+        const cost = `mounts the data of ${meant}`;
+        return meant && !reason.isEphemeral
+          ? [single({ title: `claimName: ${meant}`, cost, weight: WEIGHT.compromise, edits })]
+          : [];
+      }
+      case 'claim-unbound':
+        return [
+          ...otherClasses(reason, situation),
+          ...('nearest' in reason.hindrance ? toFitVolume(reason, reason.hindrance.nearest, situation) : []),
+        ];
+      case 'no-free-volume':
+        return [...toFitVolume(reason, reason.nearest, situation), ...otherClasses(reason, situation)];
+      case 'no-storage-capacity':
+        return reason.largest ? smaller(reason, reason.largest, situation) : [];
+      case 'volume-out-of-reach':
+        return lateBinding(reason, situation);
+      case 'volumes-apart':
+        return reason.sites.flatMap((site) => lateBinding(site, situation));
+      default:
+        return [];
+    }
+  });
+  return [
+    ...forClaims,
+    ...ofKind(obstacles, 'attached-elsewhere').flatMap((obstacle) => forAttachment(obstacle, situation)),
+  ];
+}
+
+function claimNamed(name: string, { cluster, subject }: Known): PersistentVolumeClaim | undefined {
+  return cluster.get('PersistentVolumeClaim', subject.ref.namespace, name);
+}
+
+/** Sets a field of a claim's spec where it is written: in a claim, an ephemeral volume or a StatefulSet's template. */
+function setInClaim(name: string, path: FieldPath, value: unknown, situation: Known): Edit {
+  const { subject } = situation;
+  const { object, ref, spec } = subject;
+  const templates = isKind(object, 'StatefulSet') ? (object.spec.volumeClaimTemplates ?? []) : [];
+  const template = templates.findIndex(
+    ({ metadata }) => name.replace(/-\d+$/, '') === `${metadata.name}-${ref.name}`,
+  );
+  if (template >= 0) return set(ref, ['spec', 'volumeClaimTemplates', template, 'spec', ...path], value);
+  const claim = claimNamed(name, situation);
+  const owner = claim && controllerOf(claim);
+  const volume = (spec.volumes ?? []).findIndex(
+    (each) => each.ephemeral && name === `${owner?.name}-${each.name}`,
+  );
+  if (volume >= 0)
+    return subject.set(['volumes', volume, 'ephemeral', 'volumeClaimTemplate', 'spec', ...path], value);
+  return set({ kind: 'PersistentVolumeClaim', namespace: ref.namespace, name }, ['spec', ...path], value);
+}
+
+/** A claim that picks its volume, or only reads, is after data that a new volume wouldn't have. */
+function otherClasses({ claim, storageClass, accessModes }: ClaimRequest, situation: Known): Proposal[] {
+  const { cluster } = situation;
+  const { selector, volumeName } = claimNamed(claim, situation)?.spec ?? {};
+  const classes = cluster
+    .list('StorageClass')
+    .filter(({ metadata }) => metadata.name !== storageClass)
+    .sort(byName);
+  const exists = cluster.get('StorageClass', undefined, storageClass) !== undefined;
+  const meant = exists
+    ? undefined
+    : nearestName(
+        storageClass,
+        classes.map(({ metadata }) => metadata.name),
+      );
+  const choose = (name: string, weight: number, cost?: string): Proposal =>
+    single(
+      {
+        title: `storageClassName: ${name}`,
+        cost,
+        weight,
+        edits: [setInClaim(claim, ['storageClassName'], name, situation)],
+      },
+      `class ${name} ${claim}`,
+    );
+  if (meant) return [choose(meant, WEIGHT.tuning)];
+  if (selector || volumeName || !accessModes.every((mode) => mode.startsWith('ReadWriteOnce'))) return [];
+  const isDefault = (each: StorageClass): number =>
+    Number(annotationOf(each, 'storageclass.kubernetes.io/is-default-class') === 'true');
+  return classes
+    .filter(canProvision)
+    .sort((a, b) => isDefault(b) - isDefault(a))
+    .slice(0, MOST_CLASSES)
+    .map(({ metadata: { name } }) =>
+      choose(
+        name,
+        exists ? WEIGHT.compromise : WEIGHT.policy,
+        `claim ${claim} gets a new, empty volume of that class`,
+      ),
+    );
+}
+
+function toFitVolume(request: ClaimRequest, nearest: NearMiss | undefined, situation: Known): Proposal[] {
+  return nearest?.misfit.field === 'storage' ? smaller(request, nearest.misfit.found, situation) : [];
+}
+
+function smaller({ claim, size }: ClaimRequest, room: string, situation: Known): Proposal[] {
+  const share = Number(parseQuantity(room)) / Number(parseQuantity(size));
+  const remedy = {
+    title: `request ${room} of storage`,
+    cost: `lowers claim ${claim} from ${size} to ${room}`,
+    // The less it takes away, the sooner it is tried.
+    weight: WEIGHT.compromise + 1 - share,
+    edits: [setInClaim(claim, ['resources', 'requests', 'storage'], room, situation)],
+  };
+  return share > 0 ? [single(remedy)] : [];
+}
+
+/** Only for a volume that the change itself provisions: one that exists stays where it is. */
+function lateBinding({ claim, volume, storageClass }: VolumeSite, situation: Known): Proposal[] {
+  const { cluster, isNew } = situation;
+  const object = cluster.get('StorageClass', undefined, storageClass);
+  const made = volumeNamed(volume, cluster);
+  if (
+    !object ||
+    waitsForConsumer(object) ||
+    !made ||
+    !annotationOf(made, PROVISIONED_BY) ||
+    !isNew(refTo(made))
+  )
+    return [];
+  const title = 'volumeBindingMode: WaitForFirstConsumer';
+  const waits = (target: ObjectRef): Edit => set(target, ['volumeBindingMode'], 'WaitForFirstConsumer');
+  if (isNew(refTo(object)))
+    return [
+      single({ title, weight: WEIGHT.tuning, edits: [waits(refTo(object))] }, `${title} ${storageClass}`),
+    ];
+  const copy = copyOf(object, cluster);
+  const edits = [
+    setInClaim(claim, ['storageClassName'], copy.ref.name, situation),
+    copy.edit,
+    waits(copy.ref),
+  ];
+  return [
+    single(
+      { title: `${title}, in a copy of class ${storageClass}`, weight: WEIGHT.tuning, edits },
+      `${title} ${claim}`,
+    ),
+  ];
+}
+
+function forAttachment(
+  { holders, attachment, nodeName }: Extract<Obstacle, { kind: 'attached-elsewhere' }>,
+  { subject, trouble }: Known,
+): Proposal[] {
+  if (holders.length === 0) {
+    const edits: Edit[] = [{ kind: 'delete', target: { kind: 'VolumeAttachment', name: attachment } }];
+    return [
+      single({
+        title: `delete attachment ${attachment}`,
+        cost: `safe only once ${nodeName} no longer writes to the volume`,
+        weight: WEIGHT.compromise,
+        edits,
+      }),
+    ];
+  }
+  const { object } = subject;
+  if (!isKind(object, 'Deployment') || trouble.workload?.desired === 1) return [];
+  const term = { topologyKey: HOSTNAME, labelSelector: object.spec.selector };
+  return [
+    single({
+      title: 'keep its pods on one node, by pod affinity',
+      cost: 'one node failing stops them all',
+      weight: WEIGHT.compromise,
+      edits: [
+        subject.append(['affinity', 'podAffinity', 'requiredDuringSchedulingIgnoredDuringExecution'], term),
+      ],
+    }),
+  ];
+}

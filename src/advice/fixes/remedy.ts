@@ -1,0 +1,53 @@
+/** One idea for a repair: what to change, what it costs, and how far it may be taken. */
+import type { FieldPath, KubeObject, ObjectRef } from '../../api/objects.js';
+
+export type Edit =
+  /** An undefined value removes the field, or the item. */
+  | { readonly kind: 'set'; readonly target: ObjectRef; readonly path: FieldPath; readonly value: unknown }
+  | { readonly kind: 'append'; readonly target: ObjectRef; readonly path: FieldPath; readonly value: unknown }
+  | { readonly kind: 'add'; readonly object: KubeObject }
+  /** By hand, once the manifests are applied. */
+  | { readonly kind: 'delete'; readonly target: ObjectRef; readonly force?: boolean };
+
+/** How invasive a remedy is. The weights of remedies that go together add up. */
+export const WEIGHT = {
+  /** The workload ends up as its author meant it. */
+  tuning: 10,
+  /** A rule gives way, and the workload still does its job. */
+  policy: 20,
+  /** Somebody has to provide machines. */
+  capacity: 40,
+  /** The workload gives up something that it asked for. */
+  compromise: 50,
+  /** It gives up replicas or devices. That is never the first fix. */
+  lastResort: 1000,
+} as const;
+
+export interface Remedy {
+  readonly title: string;
+  /** What the simulation's own figures don't show. */
+  readonly cost?: string;
+  readonly weight: number;
+  readonly edits: readonly Edit[];
+}
+
+/** A remedy in rising doses. The search takes it that a larger dose does all that a smaller one does. */
+export interface Proposal {
+  /** A repair holds one proposal of a topic. */
+  readonly topic: string;
+  readonly doses: number;
+  /** From 1. It is called after the simulation is undone, so it may not read the cluster. */
+  remedy(dose: number): Remedy;
+}
+
+export function single(remedy: Remedy, topic = remedy.title): Proposal {
+  return { topic, doses: 1, remedy: () => remedy };
+}
+
+export function set(target: ObjectRef, path: FieldPath, value: unknown): Edit {
+  return { kind: 'set', target, path, value };
+}
+
+export function append(target: ObjectRef, path: FieldPath, value: unknown): Edit {
+  return { kind: 'append', target, path, value };
+}

@@ -1,0 +1,144 @@
+/** What a proposer is told: one trouble, and the cluster as the simulation left it. */
+import type { PodSpec } from '../../api/generated/types.js';
+import { type FieldPath, isKind, type KubeObject, type ObjectRef } from '../../api/objects.js';
+import { inNamespace } from '../../api/reading.js';
+import { toStored } from '../../api/stored.js';
+import type { Cluster } from '../../cluster/cluster.js';
+import type { Cause } from '../../scheduler/causes.js';
+import type { Reason } from '../../scheduler/reasons/reason.js';
+import { admit } from '../../simulation/admission/index.js';
+import { type Denial, isDenial } from '../../simulation/admission/step.js';
+import type { Obstacle } from '../../simulation/obstacles.js';
+import type { Plan, Problem, ProposedChange } from '../../simulation/plan.js';
+import { podFrom } from '../../simulation/replicas.js';
+import { isWorkload, templateOf } from '../../simulation/workloads.js';
+import { append, type Edit, type Proposal, set } from './remedy.js';
+import { indexOfManifest, keyOfRef, stored } from './revisions.js';
+import { isStuck, shortfallOf, type Trouble, troublesOf } from './trouble.js';
+
+export type Proposer = (situation: Situation) => Proposal[];
+
+/** A pod, or a workload with a pod template. */
+export interface Subject {
+  readonly ref: ObjectRef;
+  readonly object: KubeObject;
+  readonly spec: PodSpec;
+  /** With what admission adds, such as a LimitRange's defaults. */
+  readonly admitted: PodSpec;
+  /** These paths start at the pod's spec. */
+  set(path: FieldPath, value: unknown): Edit;
+  append(path: FieldPath, value: unknown): Edit;
+}
+
+export interface Situation {
+  readonly cluster: Cluster;
+  readonly trouble: Trouble;
+  /** Undefined if the workload is of an unknown kind, or is a bystander that a fix may not change. */
+  readonly subject: Subject | undefined;
+  /** Without the nodes that no fix could open to the pod. */
+  readonly causes: readonly Cause[];
+  /** Those of the causes, and those for which a kubelet refuses the pod. */
+  readonly reasons: readonly Reason[];
+  readonly denials: readonly Denial[];
+  readonly obstacles: readonly Obstacle[];
+  /** The nodes that the change drains, which are not to be used again. */
+  readonly drained: ReadonlySet<string>;
+  /** In the whole plan, since any of them may take the room that a fix makes. */
+  readonly podsMissing: number;
+  /** Whether the change creates the object, so that its immutable fields are still open. */
+  isNew(ref: ObjectRef): boolean;
+}
+
+/** Labels that say what a node can run at all. */
+const PLATFORM_LABEL = /^(beta\.)?kubernetes\.io\/(os|arch)$/;
+
+interface Stage {
+  readonly cluster: Cluster;
+  readonly change: ProposedChange;
+  readonly plan: Plan;
+}
+
+export function situationOf(
+  trouble: Trouble,
+  isBystander: boolean,
+  { cluster, change, plan }: Stage,
+): Situation {
+  const causes = problemsOfKind(trouble, 'pending')
+    .flatMap((problem) => problem.causes)
+    .filter(({ reasons }) => !reasons.some(rulesOutForGood));
+  const denials = problemsOfKind(trouble, 'refused').map(({ denial }) => denial);
+  const rivals = troublesOf(plan).filter(isStuck);
+  return {
+    cluster,
+    trouble,
+    subject: isBystander ? undefined : subjectOf(trouble.object, change, cluster),
+    causes,
+    reasons: [...causes, ...denials].flatMap((each) => ('reasons' in each ? each.reasons : [])),
+    denials,
+    obstacles: problemsOfKind(trouble, 'not-ready').flatMap(({ obstacles }) => obstacles),
+    drained: new Set(plan.disruptions.flatMap(({ kind, nodes }) => (kind === 'drain' ? nodes : []))),
+    podsMissing: Math.max(
+      shortfallOf(trouble),
+      rivals.reduce((sum, rival) => sum + shortfallOf(rival), 0),
+    ),
+    isNew: (ref) =>
+      plan.objects.some((each) => each.action === 'created' && keyOfRef(each) === keyOfRef(ref)),
+  };
+}
+
+export function ofKind<T extends { readonly kind: string }, K extends T['kind']>(
+  items: readonly T[],
+  ...kinds: K[]
+): Extract<T, { kind: K }>[] {
+  return items.filter((item): item is Extract<T, { kind: K }> => kinds.some((kind) => kind === item.kind));
+}
+
+export function problemsOfKind<K extends Problem['kind']>(
+  { problems }: Trouble,
+  kind: K,
+): Extract<Problem, { kind: K }>[] {
+  return ofKind(problems, kind);
+}
+
+function rulesOutForGood(reason: Reason): boolean {
+  switch (reason.kind) {
+    case 'not-among-named-nodes':
+    case 'other-node-named':
+      return true;
+    case 'label-mismatch':
+      return !reason.path || (PLATFORM_LABEL.test(reason.requirement.key) && reason.found !== undefined);
+    default:
+      return false;
+  }
+}
+
+function subjectOf(ref: ObjectRef, change: ProposedChange, cluster: Cluster): Subject | undefined {
+  // An object that admission refused is only in the manifests.
+  const manifest = change.manifests?.[indexOfManifest(ref, change)];
+  const object =
+    stored(ref, cluster) ??
+    (manifest &&
+      inNamespace(
+        toStored(manifest, () => {}),
+        ref.namespace,
+      ));
+  if (!object) return undefined;
+  const template = isWorkload(object) ? templateOf(object) : undefined;
+  const pod = isKind(object, 'Pod') ? object : template && podFrom(template, object);
+  if (!pod) return undefined;
+  const admitted = admit(pod, cluster);
+  const within =
+    object.kind === 'Pod'
+      ? []
+      : object.kind === 'CronJob'
+        ? ['spec', 'jobTemplate', 'spec', 'template']
+        : ['spec', 'template'];
+  return {
+    ref,
+    object,
+    spec: pod.spec,
+    admitted: isDenial(admitted) ? pod.spec : admitted.spec,
+    set: (path, value) => set(ref, [...within, 'spec', ...path], value),
+    append: (path, value) => append(ref, [...within, 'spec', ...path], value),
+  };
+}

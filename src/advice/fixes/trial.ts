@@ -1,0 +1,93 @@
+/** Simulates the whole plan again with some edits made, and undoes it. */
+import { BerthError } from '../../api/error.js';
+import { isKind, type KubeObject } from '../../api/objects.js';
+import { isBound } from '../../api/volumes.js';
+import type { Cluster } from '../../cluster/cluster.js';
+import type { SchedulerConfig } from '../../scheduler/config.js';
+import { applied, ImmutableFieldError } from '../../simulation/apply.js';
+import type { Plan, ProposedChange } from '../../simulation/plan.js';
+import { simulate } from '../../simulation/simulate.js';
+import { World } from '../../simulation/world.js';
+import type { Revision } from '../fix.js';
+import type { Edit } from './remedy.js';
+import { refOfManifest, revisedManifests, revisionsFor, stored } from './revisions.js';
+
+/** What is to be repaired. */
+export interface Scenario {
+  /** At rest, and as it is before the change. It is left that way. */
+  readonly cluster: Cluster;
+  readonly change: ProposedChange;
+  readonly config?: SchedulerConfig;
+}
+
+export interface Trial {
+  /** With the edits made. */
+  readonly change: ProposedChange;
+  readonly plan: Plan;
+  readonly revisions: readonly Revision[];
+  /** They must be deleted before the manifests are applied, since an immutable field changes. */
+  readonly recreated: readonly KubeObject[];
+}
+
+/** `inspect` sees the cluster as the trial leaves it. Undefined if the edits can't be made, or the API server would refuse them. */
+export function attempt<T>(
+  edits: readonly Edit[],
+  scenario: Scenario,
+  inspect: (trial: Trial) => T,
+): T | undefined {
+  const { cluster, config } = scenario;
+  try {
+    const revisions = revisionsFor(edits, scenario.change, cluster);
+    if (!revisions) return undefined;
+    const recreated = revisions.flatMap(({ object }) => objectInTheWay(object, scenario) ?? []);
+    if (!recreated.every(isExpendable)) return undefined;
+    const change = {
+      ...scenario.change,
+      manifests: revisedManifests(scenario.change.manifests ?? [], revisions),
+    };
+    return cluster.whatIf(() => {
+      makeDeletions(recreated, edits, scenario);
+      return inspect({ change, plan: simulate(cluster, change, { config }), revisions, recreated });
+    });
+  } catch (error) {
+    // With no edits made, the fault is in the user's own input.
+    if (error instanceof BerthError && edits.length > 0) return undefined;
+    throw error;
+  }
+}
+
+function objectInTheWay(object: KubeObject, { cluster, change }: Scenario): KubeObject | undefined {
+  const ref = refOfManifest(object, change);
+  const live = stored(ref, cluster);
+  try {
+    if (live)
+      applied({ object }, { namespace: ref.namespace ?? 'default', find: () => live, warn: () => {} });
+    return undefined;
+  } catch (error) {
+    if (error instanceof ImmutableFieldError) return live;
+    throw error;
+  }
+}
+
+/** Whether deleting it loses no data, and stops nothing but itself. */
+function isExpendable(object: KubeObject): boolean {
+  if (isKind(object, 'PersistentVolumeClaim')) return !isBound(object);
+  if (isKind(object, 'ResourceClaim')) return !object.status?.allocation;
+  return ['Pod', 'Job', 'ResourceClaimTemplate', 'StorageClass'].includes(object.kind);
+}
+
+function makeDeletions(
+  recreated: readonly KubeObject[],
+  edits: readonly Edit[],
+  { cluster, config }: Scenario,
+): void {
+  const deleted = edits.flatMap((edit) =>
+    edit.kind === 'delete' ? (stored(edit.target, cluster) ?? []) : [],
+  );
+  if (recreated.length + deleted.length === 0) return;
+  const world = new World(cluster, { config });
+  for (const object of recreated) world.remove(object);
+  world.runUntilAtRest();
+  // No controller may answer these before the manifests are applied.
+  for (const object of deleted) world.remove(object);
+}
