@@ -4,7 +4,7 @@ import { counted, listed } from '../../api/words.js';
 import type { Cause } from '../../scheduler/causes.js';
 import { describeNeed } from '../../scheduler/reasons/funnel.js';
 import type { Reason } from '../../scheduler/reasons/reason.js';
-import { formatArea } from '../../scheduler/reasons/volumes.js';
+import { formatArea } from '../../cluster/areas.js';
 import type { Problem } from '../../simulation/plan.js';
 import type { Trouble } from './trouble.js';
 
