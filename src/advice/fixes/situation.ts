@@ -46,7 +46,7 @@ export interface Situation {
   /** In the whole plan, since any of them may take the room that a fix makes. */
   readonly podsMissing: number;
   /** Whether the change creates the object, so that its immutable fields are still open. */
-  isNew(ref: ObjectRef): boolean;
+  readonly isNew: (ref: ObjectRef) => boolean;
 }
 
 /** Labels that say what a node can run at all. */
