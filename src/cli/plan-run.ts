@@ -1,7 +1,7 @@
 /** Runs `berth plan`. */
 import { fixedManifests } from '../advice/fixes/fixed.js';
 import type { Scenario } from '../advice/fixes/trial.js';
-import { planChange } from '../advice/plan.js';
+import { type AdvisedPlan, planChange } from '../advice/plan.js';
 import { BerthError } from '../api/error.js';
 import { Cluster } from '../cluster/cluster.js';
 import { jsonText } from '../report/json.js';
@@ -29,13 +29,30 @@ export async function runPlan(flags: PlanFlags): Promise<void> {
   const change = { manifests, namespace, deletions, drains, losses };
   if (output === 'fixed') return writeFixed({ cluster, change, config }, inputWarnings);
   const fixes = flags.fixes && output !== 'objects';
-  const planned = planChange(cluster, change, { config, onProgress, fixes });
+  const simulate = (): AdvisedPlan => planChange(cluster, change, { config, onProgress, fixes });
+  if (output === 'html') return writePage(cluster, simulate, inputWarnings);
+  const planned = simulate();
   const plan = { ...planned, warnings: [...inputWarnings, ...planned.warnings] };
   process.exitCode = EXIT[plan.verdict];
 
   if (output !== 'objects') return answer(plan, output, () => planOutline(plan, flags));
   await write(jsonText({ apiVersion: 'v1', kind: 'List', items: cluster.objects() }));
   for (const { message } of plan.warnings) warn(message);
+}
+
+async function writePage(
+  cluster: Cluster,
+  plan: () => AdvisedPlan,
+  warnings: readonly Warning[],
+): Promise<void> {
+  const [{ viewOf }, { pageHtml }] = await Promise.all([
+    import('../report/view.js'),
+    import('../report/html.js'),
+  ]);
+  const view = viewOf(cluster, { plan, warnings });
+  process.exitCode = EXIT[view.plan!.verdict];
+  await write([pageHtml(view)]);
+  for (const message of view.warnings) warn(message);
 }
 
 async function writeFixed(scenario: Scenario, inputWarnings: readonly Warning[]): Promise<void> {

@@ -29,7 +29,7 @@ export function planOutline(plan: AdvisedPlan, detail: Detail): Outline {
   };
 }
 
-function verdictLine({ verdict, workloads, objects, disruptions }: AdvisedPlan): string {
+export function verdictLine({ verdict, workloads, objects, disruptions }: AdvisedPlan): string {
   if (verdict === 'ready') {
     const remaining = workloads.filter(({ action }) => action !== 'deleted');
     if (remaining.length === 0) return 'Ready: no pod needs a place.';
@@ -56,14 +56,21 @@ function objectSection(object: AdvisedObject, detail: Detail): Section {
   return { tone: 'bad', subject: displayName(object), headline: 'is refused', blocks };
 }
 
-function workloadSection(workload: AdvisedWorkload, detail: Detail): Section {
-  const { problems, placements, timeline, ready, desired, action } = workload;
-  const stall = problems.find(({ kind }) => kind === 'stalled');
-  const isNotable = placements.some(({ devices, volumes }) => devices?.length || volumes?.length);
+export function workloadHeading(workload: AdvisedWorkload): Omit<Section, 'blocks'> {
+  const { problems, ready, desired, action } = workload;
   return {
     tone: problems.length > 0 ? 'bad' : ready < desired || action === 'deleted' ? 'note' : 'good',
     subject: displayName(workload),
-    headline: stall?.message ?? headlineOf(workload),
+    headline: problems.find(({ kind }) => kind === 'stalled')?.message ?? headlineOf(workload),
+  };
+}
+
+function workloadSection(workload: AdvisedWorkload, detail: Detail): Section {
+  const { problems, placements, timeline } = workload;
+  const stall = problems.find(({ kind }) => kind === 'stalled');
+  const isNotable = placements.some(({ devices, volumes }) => devices?.length || volumes?.length);
+  return {
+    ...workloadHeading(workload),
     blocks: [
       ...problems.filter((problem) => problem !== stall).flatMap((problem) => problemBlocks(problem, detail)),
       ...(detail.verbose || (stall && timeline.length > 1) ? timelineBlocks(timeline, detail) : []),
@@ -80,7 +87,7 @@ const RISKS: Partial<Record<AdvisedWarning['kind'], string>> = {
 };
 
 /** The warning itself stands with the others. */
-function riskSections({ kind, object, fixes = [] }: AdvisedWarning, detail: Detail): Section[] {
+export function riskSections({ kind, object, fixes = [] }: AdvisedWarning, detail: Detail): Section[] {
   const headline = RISKS[kind];
   if (!headline || !object || fixes.length === 0) return [];
   return [{ tone: 'note', subject: displayName(object), headline, blocks: adviceBlocks({ fixes }, detail) }];
@@ -102,7 +109,7 @@ function timelineBlocks(timeline: readonly Step[], detail: Detail): Block[] {
   return titled('Steps:', table(['Step', 'Ready', 'What happens'], rows, limitOf(detail)));
 }
 
-function placementBlocks(placements: readonly Placement[], detail: Detail): Block[] {
+export function placementBlocks(placements: readonly Placement[], detail: Detail): Block[] {
   const rows = placements.map(({ pod, node, ready, devices = [], volumes = [] }) => {
     const uses = [
       ...(devices.length > 0
@@ -124,7 +131,7 @@ function titled(title: string, blocks: readonly Block[]): Block[] {
   return blocks.length > 0 ? [paragraph(title), ...blocks] : [];
 }
 
-function disruptionSection(disruption: Disruption, detail: Detail): Section {
+export function disruptionSection(disruption: Disruption, detail: Detail): Section {
   const { kind, target, nodes, finishes, moved, blocked, stranded, gone } = disruption;
   const podsIn = (groups: Disruption['blocked']): number =>
     groups.reduce((sum, { pods }) => sum + pods.length, 0);
@@ -154,7 +161,7 @@ function disruptionSection(disruption: Disruption, detail: Detail): Section {
   };
 }
 
-function preemptionSections(preemptions: readonly PreemptedPod[], detail: Detail): Section[] {
+export function preemptionSections(preemptions: readonly PreemptedPod[], detail: Detail): Section[] {
   if (preemptions.length === 0) return [];
   const rows = preemptions.map(({ pod, node, by }) => [
     displayName(pod),
@@ -167,7 +174,7 @@ function preemptionSections(preemptions: readonly PreemptedPod[], detail: Detail
   ];
 }
 
-function volumeSections(changes: VolumeChanges, detail: Detail): Section[] {
+export function volumeSections(changes: VolumeChanges, detail: Detail): Section[] {
   const { provisioned, bound, expanded, released, deleted, attached, detached } = changes;
   const classes = listed(provisioned.map(({ storageClass }) => storageClass));
   const parts = [

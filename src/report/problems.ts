@@ -2,7 +2,7 @@
 import type { Advice } from '../advice/fix.js';
 import { counted } from '../api/words.js';
 import type { Cause } from '../scheduler/causes.js';
-import type { Problem } from '../simulation/plan.js';
+import type { PendingPods, Problem } from '../simulation/plan.js';
 import { type Block, paragraph, sentence, table } from './outline.js';
 
 export interface Detail {
@@ -25,10 +25,12 @@ export function causeBlocks(causes: readonly Cause[], { verbose }: Detail): Bloc
 export function problemBlocks(problem: Problem, detail: Detail): Block[] {
   if (problem.kind !== 'pending' || problem.causes.length === 0)
     return [paragraph(sentence(problem.message))];
-  const [first] = problem.pods;
-  const who = problem.pods.length === 1 ? `Pod ${first}` : `${problem.pods.length} pods`;
-  const lead = problem.outcome === 'undecided' ? `${who} may or may not fit:` : `${who} can't be placed:`;
-  return [paragraph(lead), ...causeBlocks(problem.causes, detail)];
+  return [paragraph(pendingLead(problem)), ...causeBlocks(problem.causes, detail)];
+}
+
+export function pendingLead({ pods, outcome }: PendingPods): string {
+  const who = pods.length === 1 ? `Pod ${pods[0]}` : `${pods.length} pods`;
+  return outcome === 'undecided' ? `${who} may or may not fit:` : `${who} can't be placed:`;
 }
 
 export function adviceBlocks({ fixes, missing, isCutShort }: Advice, { verbose }: Detail): Block[] {

@@ -2,7 +2,7 @@
 import { Command } from 'commander';
 import { addPlanningOptions, append, type PlanningFlags } from '../planning-options.js';
 
-export interface PlanFlags extends PlanningFlags<'objects' | 'fixed'> {
+export interface PlanFlags extends PlanningFlags<'objects' | 'fixed' | 'html'> {
   readonly delete?: readonly string[];
   readonly drain?: readonly string[];
   readonly lose?: readonly string[];
@@ -17,10 +17,11 @@ Examples:
   berth plan -f manifests/
   helm template shop ./chart | berth plan --cluster dump.json -f -
   berth plan -f llm.yaml -o fixed > llm.fixed.yaml
+  berth plan -f llm.yaml -o html > plan.html
   berth plan --drain gpu-a1 --drain gpu-a2
   berth plan --lose topology.kubernetes.io/zone=eu-west-1a -o markdown`;
 
-export const planCommand = addPlanningOptions(new Command('plan'), ['objects', 'fixed'])
+export const planCommand = addPlanningOptions(new Command('plan'), ['objects', 'fixed', 'html'])
   .description('Predict where every pod of a change goes, what will hang and why, and how to repair it')
   .option('--delete <kind/name>', 'delete an object with what it owns (repeatable)', append)
   .option('--drain <node>', 'cordon a node and evict its pods (repeatable)', append)

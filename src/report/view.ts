@@ -1,0 +1,29 @@
+/** The data behind the page: a cluster, or a plan with the cluster before and after it. */
+import type { AdvisedPlan } from '../advice/plan.js';
+import type { Manifest } from '../api/manifest.js';
+import type { Cluster } from '../cluster/cluster.js';
+import type { Warning } from '../simulation/plan.js';
+import { planViewOf } from './view/cards.js';
+import type { View } from './view/data.js';
+import { mapOf } from './view/nodes.js';
+import { surveyOf } from './view/survey.js';
+
+export interface ViewOptions {
+  /** Plans a change, and leaves the cluster in the predicted state, as `planChange` does. */
+  readonly plan?: () => AdvisedPlan;
+  /** The change's manifests. With them, a fix carries the text that the served page plans to try it. */
+  readonly manifests?: readonly Manifest[];
+  /** Those from reading the cluster. They come before the plan's own. */
+  readonly warnings?: readonly Warning[];
+}
+
+export function viewOf(cluster: Cluster, options: ViewOptions = {}): View {
+  const before = surveyOf(cluster);
+  const plan = options.plan?.();
+  const map = mapOf(before, plan ? surveyOf(cluster) : before);
+  return {
+    plan: plan && planViewOf(plan, map.nodes, options.manifests),
+    warnings: [...(options.warnings ?? []), ...(plan?.warnings ?? [])].map(({ message }) => message),
+    ...map,
+  };
+}

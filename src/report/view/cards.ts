@@ -1,0 +1,195 @@
+/** A plan as cards. They say what the text report says, and keep as data whatever the page draws. */
+import type { Advice, Fix } from '../../advice/fix.js';
+import { repairedYaml } from '../../advice/fixes/writer.js';
+import type { AdvisedObject, AdvisedPlan, AdvisedWarning, AdvisedWorkload } from '../../advice/plan.js';
+import type { Manifest } from '../../api/manifest.js';
+import { displayName } from '../../api/objects.js';
+import type { Cause } from '../../scheduler/causes.js';
+import type { Funnel, Stage } from '../../scheduler/reasons/funnel.js';
+import type { Problem, Step } from '../../simulation/plan.js';
+import { type Block, paragraph, type Section, sentence, table } from '../outline.js';
+import {
+  disruptionSection,
+  placementBlocks,
+  preemptionSections,
+  riskSections,
+  verdictLine,
+  volumeSections,
+  workloadHeading,
+} from '../plan.js';
+import { adviceBlocks, pendingLead } from '../problems.js';
+import type { Card, CauseView, FunnelView, NodeView, Part, PlanView } from './data.js';
+
+/** Later cards have only their headline. */
+const MOST_DETAILED_CARDS = 200;
+const MOST_PROBLEMS = 10;
+const MOST_ROWS = 100;
+const MOST_STEPS = 60;
+/** Each fix that can be tried holds a copy of the whole change. */
+const MOST_REPAIRED_TEXT = 16 * 2 ** 20;
+const IN_FULL = { verbose: true };
+
+/** A card whose parts are worked out only if they will be shown. */
+type Draft = Omit<Card, 'parts'> & { readonly parts: () => Part[] };
+
+interface Context {
+  readonly nodePlaces: ReadonlyMap<string, number>;
+  readonly repaired: (fix: Fix) => string | undefined;
+}
+
+export function planViewOf(
+  plan: AdvisedPlan,
+  nodes: readonly NodeView[],
+  manifests: readonly Manifest[] | undefined,
+): PlanView {
+  const context = {
+    nodePlaces: new Map(nodes.map(({ name }, place) => [name, place])),
+    repaired: repairerOf(manifests),
+  };
+  const { verdict, objects, disruptions, workloads, preemptions, volumes, warnings } = plan;
+  const drafts = [
+    ...objects.filter(({ problems }) => problems.length > 0).map((object) => objectDraft(object, context)),
+    ...disruptions.map((disruption) => draftOf(disruptionSection(disruption, IN_FULL))),
+    ...warnings.flatMap((warning) => riskDrafts(warning, context)),
+    ...preemptionSections(preemptions, IN_FULL).map(draftOf),
+    ...volumeSections(volumes, IN_FULL).map(draftOf),
+    ...workloads.map((workload) => workloadDraft(workload, context)),
+  ];
+  const cards = drafts
+    .sort((a, b) => Number(b.tone === 'bad') - Number(a.tone === 'bad'))
+    .map(({ parts, ...heading }, index) => ({
+      ...heading,
+      parts: index < MOST_DETAILED_CARDS ? parts() : [],
+    }));
+  return { verdict, summary: verdictLine(plan), cards };
+}
+
+function draftOf({ blocks, ...heading }: Section): Draft {
+  return { ...heading, parts: () => blocks.flatMap(shortened) };
+}
+
+function shortened(block: Block): Block[] {
+  return block.kind === 'table' ? table(block.header, block.rows, MOST_ROWS) : [block];
+}
+
+function objectDraft(object: AdvisedObject, context: Context): Draft {
+  return {
+    tone: 'bad',
+    subject: displayName(object),
+    headline: 'is refused',
+    parts: () => [...problemParts(object.problems, context), ...adviceParts(object, context)],
+  };
+}
+
+function workloadDraft(workload: AdvisedWorkload, context: Context): Draft {
+  return {
+    ...workloadHeading(workload),
+    parts: () => [
+      ...problemParts(workload.problems, context),
+      ...timelineParts(workload),
+      ...adviceParts(workload, context),
+      ...placementBlocks(workload.placements, IN_FULL).flatMap(shortened),
+    ],
+  };
+}
+
+function riskDrafts(warning: AdvisedWarning, context: Context): Draft[] {
+  const { message, fixes = [] } = warning;
+  return riskSections(warning, IN_FULL).map(({ tone, subject, headline }) => ({
+    tone,
+    subject,
+    headline,
+    parts: () => [paragraph(message), ...adviceParts({ fixes }, context)],
+  }));
+}
+
+/** A stall is told by the headline and the timeline. */
+function problemParts(problems: readonly Problem[], context: Context): Part[] {
+  const told = problems.filter(({ kind }) => kind !== 'stalled');
+  const parts = told.slice(0, MOST_PROBLEMS).map((problem): Part => {
+    if (problem.kind !== 'pending' || problem.causes.length === 0)
+      return paragraph(sentence(problem.message));
+    const causes = problem.causes.map((cause) => causeViewOf(cause, context));
+    return { kind: 'pending', lead: pendingLead(problem), summary: problem.summary, causes };
+  });
+  return told.length > parts.length ? [...parts, paragraph(`… ${told.length - parts.length} more`)] : parts;
+}
+
+function causeViewOf({ nodes, where, messages, reasons }: Cause, { nodePlaces }: Context): CauseView {
+  const funnels = reasons.flatMap((reason) => {
+    if (reason.kind === 'device-conflict') return reason.requests.map(({ funnel }) => funnel);
+    return reason.kind === 'too-few-devices' ? reason.funnel : [];
+  });
+  return {
+    nodes: nodes.flatMap((name) => nodePlaces.get(name) ?? []),
+    where: where === 'all' ? '' : where,
+    messages,
+    // A node without any device has nothing to thin out.
+    funnels: funnels
+      .filter(({ stages }) => stages.some(({ left }) => left > 0))
+      .map((funnel) => funnelViewOf(funnel, nodes[0] ?? '')),
+  };
+}
+
+function funnelViewOf(funnel: Funnel, node: string): FunnelView {
+  const { request, needed, stages } = funnel;
+  return {
+    request,
+    node,
+    needed,
+    stages: stages.map((stage) => ({ label: labelOf(stage, funnel), left: stage.left })),
+  };
+}
+
+function labelOf(stage: Stage, { deviceClass }: Funnel): string {
+  switch (stage.test) {
+    case 'node':
+      return 'on the node';
+    case 'class':
+      return `of class ${deviceClass}`;
+    case 'selector':
+      return stage.summary;
+    case 'capacity':
+      return Object.entries(stage.requests)
+        .map(([name, amount]) => `${amount} ${name}`)
+        .join(', ');
+    case 'untainted':
+      return 'taints tolerated';
+    case 'free':
+      return 'free';
+    case 'constraint':
+      return `${stage.kind === 'match' ? 'same' : 'distinct'} ${stage.attribute}`;
+  }
+}
+
+function timelineParts({ timeline, problems, desired, readyBefore, fewestReady }: AdvisedWorkload): Part[] {
+  if (timeline.length === 0) return [];
+  const stallsShortOf = problems.find((problem) => problem.kind === 'stalled')?.steps;
+  return [{ kind: 'timeline', desired, readyBefore, fewestReady, steps: sampled(timeline), stallsShortOf }];
+}
+
+function sampled(steps: readonly Step[]): readonly Step[] {
+  if (steps.length <= MOST_STEPS) return steps;
+  const stride = (steps.length - 1) / (MOST_STEPS - 1);
+  return Array.from({ length: MOST_STEPS }, (_, index) => steps[Math.round(index * stride)]!);
+}
+
+function adviceParts(advice: Advice, { repaired }: Context): Part[] {
+  if (advice.fixes.length === 0) return adviceBlocks(advice, IN_FULL);
+  const fixes = advice.fixes.map((fix) => {
+    const { title, outcome, location, diff, steps } = fix;
+    return { title, outcome, location, diff, steps, manifests: repaired(fix) };
+  });
+  return [{ kind: 'fixes', fixes }];
+}
+
+/** A fix with steps takes more than an apply, so no manifests stand for it. */
+function repairerOf(manifests: readonly Manifest[] | undefined): Context['repaired'] {
+  let written = 0;
+  return ({ steps, revisions }) => {
+    if (!manifests || steps.length > 0 || written > MOST_REPAIRED_TEXT) return undefined;
+    const text = repairedYaml(manifests, revisions);
+    written += text.length;
+    return text;
+  };
+}
