@@ -6,6 +6,7 @@ import { type AddressInfo, connect as dial } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
+import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { connect } from '../src/sources/client.js';
 import { Discovery, resourceOf } from '../src/sources/discovery.js';
@@ -229,6 +230,64 @@ describe.skipIf(!hasControlPlane)('a live cluster', () => {
         expect(run).toMatchObject({ status: 3, stderr: expect.stringContaining(message) });
       }
       expect(readFileSync(file, 'utf8')).toBe('old');
+    });
+  });
+
+  describe('the planning commands', () => {
+    let reader: string;
+    let change: string;
+
+    beforeAll(async () => {
+      await plane.kubectl(
+        'apply',
+        '-f',
+        fileURLToPath(new URL('../deploy/reader-rights.yaml', import.meta.url)),
+      );
+      await plane.kubectl('create', 'serviceaccount', 'reader');
+      await plane.kubectl(
+        'create',
+        'clusterrolebinding',
+        'reader',
+        '--clusterrole=berth-reader',
+        '--serviceaccount=default:reader',
+      );
+      reader = await plane.kubeconfigFor('reader');
+      change = plane.write('web.yaml', web('web:2'));
+    });
+
+    it("give the same plan for a cluster and for its snapshot, with deploy/'s read-only role", async () => {
+      const snapshot = join(folder, 'snapshot.json');
+      expect((await berth(['snapshot', snapshot, '--kubeconfig', reader])).stderr).not.toContain('warning');
+      for (const format of ['json', 'objects']) {
+        const live = await berth(['plan', '-f', change, '-o', format, '--kubeconfig', reader]);
+        expect(live.status).toBe(1);
+        expect(live.stdout).toContain('2 Insufficient cpu');
+        expect(await berth(['plan', '-f', change, '-o', format, '--cluster', snapshot])).toEqual(live);
+      }
+    });
+
+    it('repeat from a snapshot what its maker was not allowed to see', async () => {
+      const [snapshot, tenant] = [join(folder, 'partial.json'), await plane.kubeconfigFor('tenant')];
+      await berth(['snapshot', snapshot, '--kubeconfig', tenant]);
+      const live = await berth(['plan', '-f', change, '-o', 'json', '--kubeconfig', tenant]);
+      expect(live.stdout).toContain('not allowed to list PodDisruptionBudget');
+      expect(await berth(['plan', '-f', change, '-o', 'json', '--cluster', snapshot])).toEqual(live);
+    });
+
+    it('send only GET, and none for Secrets, even as an administrator', async () => {
+      const start = readFileSync(auditLog, 'utf8').length;
+      const commands = [['plan', '-f', change, '--drain', 'a'], ['explain', '-f', change], ['snapshot']];
+      for (const command of commands) {
+        expect((await berth([...command, '--kubeconfig', plane.kubeconfig])).status).toBeLessThan(2);
+      }
+      const requests = readFileSync(auditLog, 'utf8')
+        .slice(start)
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line))
+        .filter(({ userAgent }) => userAgent?.startsWith('berth/'));
+      expect(new Set(requests.map(({ verb }) => verb))).toEqual(new Set(['get', 'list']));
+      expect(requests.filter(({ requestURI }) => /secrets|configmaps/.test(requestURI))).toEqual([]);
     });
   });
 

@@ -52,6 +52,11 @@ export function isList(value: unknown): value is Fields & { items: readonly unkn
   return isFields(value) && (Array.isArray(value.items) || value.items === null);
 }
 
+/** What a snapshot says of itself: the kinds that could not be read when it was taken. */
+export function warningsIn(value: unknown): string[] {
+  return isList(value) && Array.isArray(value.warnings) ? value.warnings.filter(isName) : [];
+}
+
 /** The items of a typed list leave their type to the list. */
 export function asItemOf({ apiVersion, kind }: Fields, item: unknown): unknown {
   if (!isFields(item) || item.kind || !isName(kind)) return item;

@@ -8,7 +8,7 @@ import type { Manifest } from '../api/manifest.js';
 import type { KubeObject } from '../api/objects.js';
 import { isProtobuf } from '../api/protobuf/magic.js';
 import { toStored } from '../api/stored.js';
-import { unpack } from '../api/unpack.js';
+import { unpack, warningsIn } from '../api/unpack.js';
 import { JsonDumpReader } from './json-dump.js';
 import { chunksOf, filesAt, nameOf } from './paths.js';
 
@@ -111,6 +111,7 @@ export async function readClusterFiles(
   const warnings = new Set<string>();
   const collect = (warning: string): void => void warnings.add(warning);
   const store: Emit = (document) => {
+    warningsIn(document.value).forEach(collect);
     for (const manifest of unpack(document)) objects.push(toStored(manifest, collect));
   };
   for (const path of paths) for (const file of await filesAt(path, true)) await readDump(file, store);

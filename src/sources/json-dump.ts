@@ -6,7 +6,7 @@ import { pastLimit } from '../api/file-errors.js';
 import { BracketScanner } from '../api/json.js';
 import { formatBytes, INPUT_LIMITS } from '../api/limits.js';
 import { type FieldPath, formatPath } from '../api/objects.js';
-import { asItemOf } from '../api/unpack.js';
+import { asItemOf, warningsIn } from '../api/unpack.js';
 
 /** How many brackets are open between a list's items. */
 const ITEMS_DEPTH = 2;
@@ -71,7 +71,7 @@ export class JsonDumpReader {
     const document = this.#parse(this.#head + this.#take(), []);
     const list = isFields(document.value) ? document.value : {};
     for (const item of this.#waiting.splice(0)) this.#emit({ ...item, value: asItemOf(list, item.value) });
-    if (!this.#head) this.#emit(document);
+    if (!this.#head || warningsIn(list).length > 0) this.#emit(document);
     this.#head = '';
     this.#document++;
   }

@@ -6,15 +6,22 @@ import { pipeline } from 'node:stream/promises';
 import { BerthError } from '../api/error.js';
 import type { KubeObject } from '../api/objects.js';
 
+export interface Snapshot {
+  readonly objects: readonly KubeObject[];
+  /** What could not be read. Whoever plans from the file is warned again. */
+  readonly warnings: readonly string[];
+}
+
 /** In pieces, because the whole can be longer than a string may be. One object a line suits grep and diff. */
-export function* snapshotText(objects: readonly KubeObject[]): Generator<string> {
-  yield '{"apiVersion":"v1","kind":"List","items":[';
+export function* snapshotText({ objects, warnings }: Snapshot): Generator<string> {
+  const gaps = warnings.length > 0 ? `"warnings":${JSON.stringify(warnings)},` : '';
+  yield `{"apiVersion":"v1","kind":"List",${gaps}"items":[`;
   for (const [index, object] of objects.entries()) yield `${index ? ',' : ''}\n${JSON.stringify(object)}`;
   yield '\n]}\n';
 }
 
 /** Pod specs may hold sensitive values, so only the file's owner can read it, from its first byte on. */
-export async function saveSnapshot(path: string, objects: readonly KubeObject[]): Promise<void> {
+export async function saveSnapshot(path: string, snapshot: Snapshot): Promise<void> {
   const target = await realpath(path).catch(() => path);
   const existing = await stat(target).catch(() => undefined);
   if (existing && !existing.isFile())
@@ -22,7 +29,7 @@ export async function saveSnapshot(path: string, objects: readonly KubeObject[])
   const draft = `${target}.${randomUUID().slice(0, 8)}.part`;
   try {
     await pipeline(
-      snapshotText(objects),
+      snapshotText(snapshot),
       createWriteStream(draft, { flags: 'wx', mode: 0o600, flush: true }),
     );
     await rename(draft, target);

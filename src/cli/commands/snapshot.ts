@@ -1,5 +1,4 @@
 /** `berth snapshot`: saves what Berth reads from a live cluster. */
-import { pipeline } from 'node:stream/promises';
 import { Command } from 'commander';
 import { printable } from '../../report/printable.js';
 import type { KubeconfigOptions } from '../../sources/kubeconfig.js';
@@ -15,13 +14,15 @@ Examples:
 async function snapshot(file: string, options: KubeconfigOptions): Promise<void> {
   const { readLiveCluster } = await import('../../sources/live-cluster.js');
   const { saveSnapshot, snapshotText } = await import('../../sources/snapshot.js');
-  const say = (message: string): void => void process.stderr.write(`${printable(message)}\n`);
+  const { warn, write } = await import('../output.js');
+  const warnings: string[] = [];
   const objects = await withClient(options, (client) =>
-    readLiveCluster(client, (warning) => say(`warning: ${warning}`)),
+    readLiveCluster(client, (text) => warnings.push(text)),
   );
-  if (file === '-') return pipeline(snapshotText(objects), process.stdout);
-  await saveSnapshot(file, objects);
-  say(`Saved ${objects.length} objects to ${file}`);
+  for (const warning of warnings) warn(warning);
+  if (file === '-') return write(snapshotText({ objects, warnings }));
+  await saveSnapshot(file, { objects, warnings });
+  process.stderr.write(`Saved ${objects.length} objects to ${printable(file)}\n`);
 }
 
 export const snapshotCommand = addConnectionOptions(new Command('snapshot'))
