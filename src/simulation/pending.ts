@@ -7,7 +7,7 @@ import { requirementsOf } from '../api/selectors.js';
 import { claimsOf } from '../api/volumes.js';
 import { termsOf } from '../cluster/affinity-terms.js';
 import type { Cluster, Grouping } from '../cluster/cluster.js';
-import { oncePer } from '../cluster/memo.js';
+import { keyOf, oncePer } from '../cluster/memo.js';
 import type { Selecting } from '../cluster/selector-index.js';
 import { shapeOf } from '../scheduler/shape.js';
 import { identityOf } from './work-queue.js';
@@ -30,14 +30,33 @@ const withoutTemplates = oncePer(
   }),
 );
 
+const INDEX_LABELS = [
+  'statefulset.kubernetes.io/pod-name',
+  'apps.kubernetes.io/pod-index',
+  'batch.kubernetes.io/job-completion-index',
+];
+
+/** The pods of a StatefulSet or an indexed Job differ in their index, which matters only to a rule that selects by it. */
+function withoutIndex(pod: Pod): Pod {
+  const { metadata, spec } = pod;
+  if (!spec.hostname) return pod;
+  const rules = keyOf(spec.affinity) + keyOf(spec.topologySpreadConstraints);
+  if (INDEX_LABELS.some((label) => rules.includes(label))) return pod;
+  const labels = Object.fromEntries(
+    Object.entries(metadata.labels ?? {}).filter(([key]) => !INDEX_LABELS.includes(key)),
+  );
+  return { ...pod, metadata: { ...metadata, labels }, spec: { ...spec, hostname: undefined } };
+}
+
 /** Equal for pods that the scheduler refuses alike. Claims from one template are alike until they are allocated. */
 export function likenessOf(pod: Pod, cluster: Cluster): string {
-  const { metadata, spec, status } = pod;
+  const anonymous = withoutIndex(pod);
+  const { metadata, spec, status } = anonymous;
   const isFresh = status?.resourceClaimStatuses?.every(({ resourceClaimName = '' }) => {
     const claim = cluster.get('ResourceClaim', metadata.namespace, resourceClaimName);
     return claim && !claim.status?.allocation;
   });
-  return shapeOf(isFresh ? { ...pod, spec: withoutTemplates(spec) } : pod) ?? identityOf(pod);
+  return shapeOf(isFresh ? { ...anonymous, spec: withoutTemplates(spec) } : anonymous) ?? identityOf(pod);
 }
 
 export function claimKey(kind: string, namespace: string | undefined, name: string): string {
@@ -54,7 +73,7 @@ export function claimKeysOf(pod: Pod): string[] {
   ];
 }
 
-/** Selects the pods whose arrival could let the pod in. */
+/** Selects the pods whose coming or going could let the pod in. */
 export function awaitedNeighbours(pod: Pod): Selecting[] {
   const spreads = (pod.spec.topologySpreadConstraints ?? []).flatMap(
     ({ whenUnsatisfiable, labelSelector }) =>

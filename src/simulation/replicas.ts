@@ -7,6 +7,7 @@ import type { Labels } from '../api/selectors.js';
 import type { Followers } from '../cluster/cluster.js';
 import { ensure } from '../cluster/multimap.js';
 import { admit } from './admission/index.js';
+import { withLabelKeys } from './admission/label-keys.js';
 import { type Denial, isDenial } from './admission/step.js';
 import { controlledBy } from './owners.js';
 import type { Observer, World } from './world.js';
@@ -55,5 +56,5 @@ export function createReplica(
     admit(podFrom(template, owner), world.cluster),
   );
   if (isDenial(prototype)) return world.deny('Pod', prototype);
-  return world.createAdmitted(individual ? individual(prototype) : prototype);
+  return world.createAdmitted(individual ? withLabelKeys(individual(prototype)) : prototype);
 }

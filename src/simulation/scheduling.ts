@@ -125,7 +125,7 @@ export class Scheduling implements Observer {
   #noticePod({ before, after }: Change<Pod>): void {
     if (after && isPending(after)) this.#queue.add(after);
     else if (before && freesRoom(before, after)) this.#queue.wakeAll();
-    else if (after?.spec.nodeName && !before?.spec.nodeName) this.#queue.wakeForNeighbour(after);
+    else if (after && altersNeighbours(before, after)) this.#queue.wakeForNeighbour(after);
   }
 
   #noticeDeviceClaim({ before, after }: Change<ResourceClaim>): void {
@@ -145,10 +145,15 @@ export class Scheduling implements Observer {
   }
 }
 
-/** A terminating pod keeps its resources, but no longer counts in a spread. */
 function freesRoom(before: Pod, after: Pod | undefined): boolean {
   const held = occupiedNode(before) ?? before.status?.nominatedNodeName;
   if (!held) return false;
   if (!after || occupiedNode(after) !== held) return true;
-  return isTerminating(after) !== isTerminating(before) || after.metadata.labels !== before.metadata.labels;
+  return after.metadata.labels !== before.metadata.labels;
+}
+
+/** The pod arrives, or begins to terminate: then it keeps its resources, but no longer counts in a spread. */
+function altersNeighbours(before: Pod | undefined, after: Pod): boolean {
+  if (!after.spec.nodeName) return false;
+  return !before?.spec.nodeName || isTerminating(before) !== isTerminating(after);
 }

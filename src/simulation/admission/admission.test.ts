@@ -141,6 +141,21 @@ describe('admission', () => {
     ]);
   });
 
+  it("matches a StatefulSet pod's own index", () => {
+    const sameIndex = {
+      topologyKey: 'kubernetes.io/hostname',
+      labelSelector: {},
+      matchLabelKeys: ['apps.kubernetes.io/pod-index'],
+    };
+    const affinity = { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [sameIndex] } };
+    const plan = apply(
+      clusterAtRest(host('n1')),
+      statefulSet('a', 2, { affinity }),
+      statefulSet('b', 1, { affinity }),
+    );
+    expect(plan.workloads.map(({ ready }) => ready)).toEqual([2, 0]);
+  });
+
   it('reports each refused pod apart, and none as lost', () => {
     const plan = apply(clusterAtRest(host('n1'), quota({ pods: '0' })), barePod('a'), barePod('b'));
     const refused = { desired: 1, ready: 0, problems: [{ kind: 'refused' }] };
