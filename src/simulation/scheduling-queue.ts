@@ -41,7 +41,9 @@ export class SchedulingQueue {
       places: [],
       next: 0,
     }));
-    if (line.places.push({ pod, arrival: this.#arrivals++ }) === 1) this.#active.push(line);
+    // A pod that has preempted was at the head of the queue, and keeps that place.
+    const arrival = pod.status?.nominatedNodeName ? -1 / ++this.#arrivals : ++this.#arrivals;
+    if (line.places.push({ pod, arrival }) === 1) this.#active.push(line);
     else if (!this.#isCurrent(line.places[line.next]!.pod)) this.#wake(line);
   }
 

@@ -10,6 +10,7 @@ import type { Preemption } from '../scheduler/preemption.js';
 import type { Reservation } from '../scheduler/rule.js';
 import { staleClaimOf } from '../scheduler/stale-claims.js';
 import { disrupted } from './conditions.js';
+import { Kubelets } from './kubelets.js';
 import { podsOnNode } from './nodes.js';
 import { claimKey, pendingPods } from './pending.js';
 import { SchedulingQueue } from './scheduling-queue.js';
@@ -28,6 +29,8 @@ const SURROUNDINGS: readonly Kind[] = [
   'CSIStorageCapacity',
 ];
 
+/** Every waiting nominee makes the next preemption dearer, so after this many their victims get time to stop. */
+const MOST_PREEMPTIONS_AT_ONCE = 16;
 const PROGRESS_INTERVAL = 256;
 const NO_STATUS: PodStatus = {};
 
@@ -52,6 +55,7 @@ export class Scheduling implements Observer {
   readonly #world: World;
   readonly #queue: SchedulingQueue;
   #podsPlaced = 0;
+  #recentPreemptions = 0;
 
   constructor(world: World) {
     this.#world = world;
@@ -65,8 +69,12 @@ export class Scheduling implements Observer {
     this.#queue.wakeAll();
   }
 
-  /** False if no pod is worth trying. */
+  /** False if no pod is worth trying before the kubelets have had their turn. */
   scheduleNext(): boolean {
+    if (this.#recentPreemptions >= MOST_PREEMPTIONS_AT_ONCE) {
+      this.#recentPreemptions = 0;
+      if (this.#world.observer(Kubelets).haveWork) return false;
+    }
     return this.#queue.tryNext((pod) => this.#attempt(pod));
   }
 
@@ -107,6 +115,7 @@ export class Scheduling implements Observer {
     const victims = preemption.victims.filter((victim) => !isTerminating(victim));
     if (victims.length === 0 && pod.status?.nominatedNodeName === nodeName) return false;
     if (victims.length > 0) this.preemptions.push({ ...preemption, victims, pod });
+    this.#recentPreemptions++;
     for (const victim of victims) world.delete(disrupted(victim, 'PreemptionByScheduler'));
     world.update({ ...pod, status: { ...pod.status, nominatedNodeName: nodeName } });
     return true;

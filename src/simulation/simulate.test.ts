@@ -50,6 +50,15 @@ describe('the verdict', () => {
     });
   });
 
+  it('preempts for every replica of a large workload', () => {
+    const nodes = Array.from({ length: 40 }, (_, index) => host(`n${index}`, '1'));
+    const plan = apply(
+      clusterAtRest(...nodes, urgent, deployment('low', 40)),
+      deployment('high', 35, { priorityClassName: 'urgent' }),
+    );
+    expect([plan.workloads.map(({ ready }) => ready), plan.preemptions.length]).toEqual([[35, 5], 35]);
+  });
+
   it('places a pod once the neighbour that it needs arrives', () => {
     const affinity = { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [ownPods] } };
     expect(
