@@ -94,7 +94,7 @@ it('deletes a workload with what it owns, and gives its room to pending pods', (
 
 it.each([
   [{ deletions: ['web'] }, 'name it as KIND/NAME'],
-  [{ deletions: ['deployment/web'] }, 'there is none in namespace default'],
+  [{ deletions: ['deployment/web'] }, 'the cluster has none of that name'],
   [{ drains: ['n9'] }, 'no such node'],
   [{ losses: ['zone=z'] }, 'no node has that label'],
 ])('refuses %j', (change, message) => {
