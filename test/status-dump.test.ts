@@ -37,7 +37,7 @@ describe('the verdict', () => {
     ['too-big', 'failed', 'POD_FAILED', 'OutOfcpu'],
     ['claim-missing', 'progressing', 'FAILED_SCHEDULING', '"nope" not found'],
     ['class-missing', 'progressing', 'FAILED_SCHEDULING', '"fast" not found'],
-    ['selector', 'progressing', 'FAILED_SCHEDULING', 'pool=gpu'],
+    ['selector', 'progressing', 'FAILED_SCHEDULING', 'Simulated fix: drop the requirement pool=gpu'],
     ['gate', 'progressing', 'POD_INITIALIZING', 'example.com/lb'],
     ['init-slow', 'progressing', 'POD_INITIALIZING', 'init container wait'],
     ['host-path', 'progressing', 'CONTAINER_CREATING', '/absent is not a directory'],

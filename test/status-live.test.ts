@@ -136,7 +136,10 @@ describe.skipIf(!hasControlPlane)('berth status on a live cluster', { timeout: 1
   it("gives the engine's reasons for a pod that fits no node", async () => {
     await deploy('huge', '64');
     const { status, stdout } = await run(plane.kubeconfig, 'deploy/huge', '--fail-when-stuck');
-    expect([status, stdout]).toEqual([1, expect.stringMatching(/Insufficient cpu.*needs 64 cpu/s)]);
+    expect([status, stdout]).toEqual([
+      1,
+      expect.stringMatching(/Insufficient cpu.*needs 64 cpu.*No node like any of these.*Simulated fix/s),
+    ]);
   });
 
   it('is useful with rights to one namespace alone', async () => {

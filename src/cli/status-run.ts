@@ -1,8 +1,8 @@
 /** Runs `berth status`: from flags to a selection, and from the result to output and an exit status. */
-import pc from 'picocolors';
 import { BerthError } from '../api/error.js';
 import { ensure } from '../cluster/multimap.js';
 import { muted } from '../live/muted-log.js';
+import { jsonText } from '../report/json.js';
 import { printable } from '../report/printable.js';
 import { statusText } from '../report/status.js';
 import { readClusterFiles, readManifests } from '../sources/files.js';
@@ -11,14 +11,15 @@ import type { ContainerLog, ResourceStatus, StatusChange, StatusResult } from '.
 import { parseTarget, type StatusSelection, targetsIn } from '../status/targets.js';
 import type { StatusFlags } from './commands/status.js';
 import { EXIT } from './exit.js';
+import { colorsFor, warn, write } from './output.js';
 
 export async function runStatus(names: readonly string[], flags: StatusFlags): Promise<void> {
   const selection = await selectionOf(names, flags);
   const result = flags.cluster
     ? await diagnoseDump(flags.cluster, selection, flags)
     : await follow(selection, flags);
-  if (flags.output === 'text') process.stdout.write(statusText(result, colorsFor(process.stdout)));
-  else if (flags.output === 'json') process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
+  if (flags.output === 'text') await write([statusText(result, colorsFor(process.stdout))]);
+  else if (flags.output === 'json') await write(jsonText(result));
   else writeChange({ type: 'result', ...result });
   process.exitCode = exitStatusOf(result);
 }
@@ -48,9 +49,7 @@ async function diagnoseDump(
   selection: StatusSelection,
   { failWhenStuck, output }: StatusFlags,
 ): Promise<StatusResult> {
-  const objects = await readClusterFiles(paths, (warning) =>
-    process.stderr.write(`warning: ${printable(warning)}\n`),
-  );
+  const objects = await readClusterFiles(paths, warn);
   const result = statusOfStored(objects, { ...selection, failWhenStuck });
   if (output === 'jsonl')
     for (const resource of result.resources) writeChange({ type: 'resource', resource });
@@ -99,11 +98,7 @@ function logMuter(): (resource: ResourceStatus) => ResourceStatus {
 }
 
 function writeChange(change: StatusChange): void {
-  process.stdout.write(`${JSON.stringify({ time: new Date().toISOString(), ...change })}\n`);
-}
-
-function colorsFor(stream: NodeJS.WriteStream): ReturnType<typeof pc.createColors> {
-  return pc.createColors(stream.isTTY === true && stream.hasColors());
+  process.stdout.write(`${printable(JSON.stringify({ time: new Date().toISOString(), ...change }))}\n`);
 }
 
 function exitStatusOf({ state, resources, cancelled }: StatusResult): number {

@@ -2,9 +2,10 @@
 import { createLogUpdate } from 'log-update';
 import type { Colors } from 'picocolors/types.js';
 import { displayName } from '../api/objects.js';
-import { printable } from '../report/printable.js';
 import { changeLine, type Screen, statusFrame } from '../report/status.js';
+import { oneLine } from '../report/text.js';
 import type { ResourceStatus } from '../status/result.js';
+import { warn } from './output.js';
 
 export interface StatusView {
   show(resource: ResourceStatus): void;
@@ -27,7 +28,7 @@ function lineView(): StatusView {
       if (lastLines.get(displayName(resource)) !== line) process.stderr.write(`${line}\n`);
       lastLines.set(displayName(resource), line);
     },
-    warn: (message) => process.stderr.write(`warning: ${printable(message)}\n`),
+    warn,
     close() {},
   };
 }
@@ -46,7 +47,7 @@ function liveView(colors: Colors): StatusView {
   );
   return {
     show: (resource) => resources.set(displayName(resource), resource),
-    warn: (message) => draw.persist(`warning: ${printable(message)}`),
+    warn: (message) => draw.persist(`warning: ${oneLine(message)}`),
     close() {
       clearInterval(timer);
       draw.clear();

@@ -15,7 +15,7 @@ export function placementReader(cluster: Cluster): (pod: Pod) => Placement | und
     for (const [key, { until }] of known) if (until < startedAt) known.delete(key);
     const key = `${pod.metadata.uid} ${podCondition(pod, 'PodScheduled')?.message}`;
     if (!known.has(key)) {
-      const placement = explainPlacement(pod, cluster);
+      const placement = explainPlacement(pod, cluster, known.size);
       const life = Math.max(LIFE_PER_COST * (performance.now() - startedAt), SHORTEST_LIFE_MS);
       known.set(key, { placement, until: performance.now() + life });
     }

@@ -6,6 +6,7 @@ import type { ContainerLog, ResourceStatus, StatusResult } from '../status/resul
 import { formatDuration } from '../status/time.js';
 import type { Progress } from '../status/workloads.js';
 import { printable } from './printable.js';
+import { oneLine } from './text.js';
 
 const BAR_WIDTH = 12;
 /** The mark, and the spaces between a row's columns. */
@@ -16,7 +17,6 @@ const SPINNER_STEP_MS = 100;
 /** Beyond the one that the message names. */
 const OTHER_CAUSES = 3;
 
-const oneLine = (text: string): string => printable(text).replace(/[\n\t]+/g, ' ');
 const cut = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;
 const nameOf = (resource: ResourceStatus): string => oneLine(displayName(resource));

@@ -33,11 +33,13 @@ export function checkStatus(objects: readonly KubeObject[], options: CheckOption
 /** For objects that have been read as a cluster's already. */
 export function statusOfStored(objects: readonly KubeObject[], options: CheckOptions): StatusResult {
   const cluster = new Cluster(objects);
+  let explained = 0;
   const scene: Scene = {
     cluster,
     now: options.now ?? newestTimestamp(objects),
     // A dump of one namespace may hold no nodes, which doesn't mean that there are none.
-    explainPlacement: cluster.nodes.count > 0 ? (pod) => explainPlacement(pod, cluster) : undefined,
+    explainPlacement:
+      cluster.nodes.count > 0 ? (pod) => explainPlacement(pod, cluster, explained++) : undefined,
   };
   const custom = customTypesIn(objects);
   const scopes = scopesOf(options, (kind) => custom.find((type) => isCalled(type, kind)), custom);

@@ -72,7 +72,7 @@ function diagnoseRefused(pod: Pod, summary: string, scene: Scene): Finding {
 export function withPlacement<T extends Finding>(found: T, pod: Pod, scene: Scene): T {
   const placement = found.isRefusal && scene.explainPlacement?.(pod);
   if (!placement) return found;
-  const message = `${found.message} ${placement.explanation}`.trim();
+  const message = `${found.message}\n${placement.explanation}`.trim();
   if (placement.outlook === 'refused') {
     const own = found.code === REFUSED && placement.suggestions.length > 0 ? [] : found.suggestions;
     return { ...found, message, suggestions: [...own, ...placement.suggestions] };

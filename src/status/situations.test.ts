@@ -86,6 +86,12 @@ describe('an unschedulable pod', () => {
     expect(statusOf([...deploymentOf(refused), ...busy, ...others]).message).toContain(prospect);
   });
 
+  it('gets fixes that were simulated', () => {
+    expect(statusOf([pending, ...busy]).suggestions).toContainEqual(
+      expect.stringMatching(/^Simulated fix: add 1 node like a /),
+    );
+  });
+
   it('is not stuck while a terminating pod holds its room', () => {
     const leaving = pod('other', {
       nodeName: 'a',

@@ -3,6 +3,7 @@ import { Command, Option } from 'commander';
 import type { KubeconfigOptions } from '../../sources/kubeconfig.js';
 import { parseDuration } from '../../status/time.js';
 import { addConnectionOptions } from '../connection.js';
+import { append } from '../planning-options.js';
 
 export interface StatusFlags extends KubeconfigOptions {
   readonly filename?: string[];
@@ -29,8 +30,6 @@ Examples:
   kubectl apply -f app/ && berth status -f app/ --timeout 5m
   berth status -n shop -l app=checkout --fail-when-stuck -o json
   berth status --cluster dump.json -A`;
-
-const append = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export const statusCommand = addConnectionOptions(new Command('status'))
   .description('Follow rollouts until they are ready or have failed, and name the root cause')
