@@ -4,7 +4,7 @@ import { entry } from '../api/objects.js';
 import { isTerminating, namespaceOf, occupiedNode } from '../api/pods.js';
 import { meetsAll } from '../api/selectors.js';
 import type { Cluster, Followers, Grouping, Index } from './cluster.js';
-import { RecentlyUsed } from './memo.js';
+import { keyOf, RecentlyUsed } from './memo.js';
 import { ensure } from './multimap.js';
 import { anchorOf, type Selecting, SelectorIndex } from './selector-index.js';
 import { Tally } from './topology.js';
@@ -38,7 +38,7 @@ export class PodCounts implements Index {
   }
 
   matching(query: PodQuery): Tally {
-    return this.#watched.get(JSON.stringify(query), () => this.#watch(query)).tally;
+    return this.#watched.get(keyOf(query), () => this.#watch(query)).tally;
   }
 
   #watch(query: PodQuery): Watched {

@@ -1,5 +1,6 @@
 /** One pod's rules, prepared against the cluster as it stands. */
 import type { Pod } from '../api/generated/types.js';
+import type { Kind } from '../api/objects.js';
 import { boundTo, isPending, priorityOf } from '../api/pods.js';
 import type { Cluster, Grouping } from '../cluster/cluster.js';
 import type { NodeIndex } from '../cluster/nodes.js';
@@ -18,28 +19,36 @@ export const NOMINEES: Grouping<'Pod'> = {
 /** For checks of one node, which happen while the scheduler's own candidates are in use. */
 const SINGLE = new Candidates();
 
+interface Prepared extends ActiveRule {
+  readonly judge: Judge | undefined;
+  /** The judge serves a replica that finds the same. */
+  readonly stamp: number | undefined;
+}
+
 export class Attempt {
   readonly pod: Pod;
   readonly cluster: Cluster;
   readonly #profile: Profile;
-  readonly #judges: (ActiveRule & { readonly judge: Judge })[] = [];
-  readonly #filters: { readonly judge: Judge; readonly summarizesAll: boolean }[] = [];
+  readonly #prepared: readonly Prepared[];
+  readonly #filters: (Prepared & { readonly judge: Judge })[];
 
-  constructor(pod: Pod, cluster: Cluster, profile: Profile) {
+  /** What `previous` prepared is used again where it still holds. */
+  constructor(pod: Pod, cluster: Cluster, profile: Profile, previous?: Attempt) {
     this.pod = pod;
     this.cluster = cluster;
     this.#profile = profile;
-    for (const { rule, filters, weight } of profile.rules) {
-      const judge = rule.prepare(pod, cluster, profile.settings);
-      if (!judge) continue;
-      this.#judges.push({ rule, filters, weight, judge });
-      if (filters) this.#filters.push({ judge, summarizesAll: rule.summarizesAll ?? false });
-    }
+    const inherited = previous && areReplicas(previous.pod, pod) ? previous.#prepared : undefined;
+    this.#prepared = profile.rules.map(({ rule, filters, weight }, index) => {
+      const stamp = rule.holdsUntil && stampOf(rule.holdsUntil, cluster);
+      if (stamp !== undefined && inherited?.[index]?.stamp === stamp) return inherited[index];
+      return { rule, filters, weight, stamp, judge: rule.prepare(pod, cluster, profile.settings) };
+    });
+    this.#filters = this.#prepared.filter(isFilter);
   }
 
   /** The same pod, after the cluster has changed. */
   again(): Attempt {
-    return new Attempt(this.pod, this.cluster, this.#profile);
+    return new Attempt(this.pod, this.cluster, this.#profile, this);
   }
 
   /** Why no node need be tried. What keeps the pod out of the queue comes first. */
@@ -84,14 +93,16 @@ export class Attempt {
 
   score(candidates: Candidates): Scorecard {
     const card = new Scorecard();
-    for (const { judge, weight } of this.#judges) {
-      if (judge.score && weight > 0) card.add(judge.score(candidates), weight);
+    for (const { judge, weight } of this.#prepared) {
+      if (judge?.score && weight > 0) card.add(judge.score(candidates), weight);
     }
     return card;
   }
 
   reserve(node: NodeIndex): Reservation[] {
-    return this.#filters.flatMap(({ judge }) => judge.reserve?.(node) ?? []);
+    const reservations: Reservation[] = [];
+    for (const { judge } of this.#filters) if (judge.reserve) reservations.push(...judge.reserve(node));
+    return reservations;
   }
 
   /** Every reason against a node, in the order of the rules. */
@@ -104,9 +115,9 @@ export class Attempt {
   /** The reasons that kube-scheduler would give: it stops at the first rule that refuses. */
   firstReasons(node: NodeIndex): Reason[] {
     return this.#reasons(node, (attempt) => {
-      for (const { judge, summarizesAll } of attempt.#filters) {
+      for (const { judge, rule } of attempt.#filters) {
         const reasons = judge.explain?.(node);
-        if (reasons?.length) return summarizesAll ? reasons : reasons.slice(0, 1);
+        if (reasons?.length) return rule.summarizesAll ? reasons : reasons.slice(0, 1);
       }
       return [];
     });
@@ -145,4 +156,26 @@ export class Attempt {
       return ask(this.again());
     });
   }
+}
+
+function isFilter(prepared: Prepared): prepared is Prepared & { readonly judge: Judge } {
+  return prepared.filters && prepared.judge !== undefined;
+}
+
+/** The status counts too, since it tells what a pod holds while it is resized. */
+function areReplicas(a: Pod, b: Pod): boolean {
+  return (
+    a.spec === b.spec &&
+    a.metadata.labels === b.metadata.labels &&
+    a.metadata.namespace === b.metadata.namespace &&
+    a.metadata.ownerReferences === b.metadata.ownerReferences &&
+    a.status?.containerStatuses === b.status?.containerStatuses
+  );
+}
+
+/** Each term only grows, so the sum changes whenever one does. */
+function stampOf(kinds: readonly Kind[], cluster: Cluster): number {
+  let stamp = cluster.nodes.version;
+  for (const kind of kinds) stamp += cluster.revision(kind);
+  return stamp;
 }

@@ -12,8 +12,8 @@ const NO_MERIT = -1;
 
 /** Kept from one replica to the next, which changes only the node that it lands on. */
 export class Finalists {
-  /** The columns and weights that the two below were made from. */
-  #sources: unknown[] = [];
+  /** What the two columns below were made from. */
+  #source: Scorecard | undefined;
   /** By node: the weighted sum of its absolute scores. */
   #merit = new Int32Array(0);
   /** By node: its traits as the digits of one number. */
@@ -24,28 +24,22 @@ export class Finalists {
   #bestMerit = new Int32Array(0);
   #bestPosition = new Int32Array(0);
 
-  narrow(candidates: Candidates, { absolute, relative }: Scorecard, usage: Usage): void {
-    const traits = relative.flatMap(({ scores }) => scores.traits);
-    const sources = [
-      ...absolute.flatMap(({ scores, weight }) => [scores, weight]),
-      ...traits.flatMap(({ values, via }) => [values, via]),
-    ];
-    const isSame =
-      sources.length === this.#sources.length &&
-      sources.every((source, index) => source === this.#sources[index]);
-    const touched = isSame && sources.length > 0 ? usage.touchedSince(this.#touchesSeen) : undefined;
-    const isCurrent = touched?.every((node) => this.#update(node, absolute, traits));
-    const isUsable = isCurrent || this.#rebuild(candidates.slots, absolute, traits);
-    this.#sources = isUsable ? sources : [];
+  narrow(candidates: Candidates, card: Scorecard, usage: Usage): void {
+    const touched =
+      this.#source && readsTheSame(this.#source, card) ? usage.touchedSince(this.#touchesSeen) : undefined;
+    const isUsable =
+      touched?.every((node) => this.#update(node, card)) || this.#rebuild(candidates.slots, card);
+    this.#source = isUsable ? card : undefined;
     this.#touchesSeen = usage.touches;
     if (isUsable) this.#keepBestOfEach(candidates);
   }
 
   /** False if a trait has outgrown its digit. */
-  #update(node: NodeIndex, absolute: Scorecard['absolute'], traits: readonly Trait[]): boolean {
+  #update(node: NodeIndex, { absolute, traits }: Scorecard): boolean {
     this.#merit[node] = absolute.reduce((sum, { scores, weight }) => sum + weight * scores[node]!, 0);
     let group = 0;
-    for (const [index, { values, via }] of traits.entries()) {
+    for (let index = 0; index < traits.length; index++) {
+      const { values, via } = traits[index]!;
       const digit = values[via ? via[node]! : node]!;
       if (digit >= this.#radices[index]!) return false;
       group = group * this.#radices[index]! + digit;
@@ -55,7 +49,7 @@ export class Finalists {
   }
 
   /** False if there could be too many groups. */
-  #rebuild(slots: number, absolute: Scorecard['absolute'], traits: readonly Trait[]): boolean {
+  #rebuild(slots: number, { absolute, traits }: Scorecard): boolean {
     // Counts grow, so their digits get room to.
     this.#radices = traits.map(({ values, via }) => (highest(values) + 1) * (via ? 2 : 1));
     const groups = this.#radices.reduce((product, radix) => product * radix, 1);
@@ -85,6 +79,22 @@ export class Finalists {
     for (const group of groups) this.#bestMerit[group] = NO_MERIT;
     candidates.keepPositions(groups.map((group) => this.#bestPosition[group]!).sort((a, b) => a - b));
   }
+}
+
+/** A change to the nodes replaces every column. With no column at all, nothing shows that there was none. */
+function readsTheSame(a: Scorecard, b: Scorecard): boolean {
+  return (
+    a.absolute.length + a.traits.length > 0 &&
+    a.absolute.length === b.absolute.length &&
+    a.traits.length === b.traits.length &&
+    a.absolute.every(
+      ({ scores, weight }, index) =>
+        scores === b.absolute[index]!.scores && weight === b.absolute[index]!.weight,
+    ) &&
+    a.traits.every(
+      ({ values, via }, index) => values === b.traits[index]!.values && via === b.traits[index]!.via,
+    )
+  );
 }
 
 /** The one pass over all candidates that most pods need. Returns the groups that it met. */

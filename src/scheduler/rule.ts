@@ -6,6 +6,7 @@ import type {
   PodExtendedResourceClaimStatus,
   ResourceClaim,
 } from '../api/generated/types.js';
+import type { Kind } from '../api/objects.js';
 import type { Cluster } from '../cluster/cluster.js';
 import type { NodeIndex } from '../cluster/nodes.js';
 import type { Candidates } from './candidates.js';
@@ -19,6 +20,11 @@ export interface Rule {
   readonly weight?: number;
   /** kube-scheduler's summary counts all of this rule's reasons for a node, where it usually counts the first. */
   readonly summarizesAll?: true;
+  /**
+   * Set if its judge looks at other pods only when it is asked. One judge then serves all the replicas of a template,
+   * until a node changes, or an object of one of these kinds.
+   */
+  readonly holdsUntil?: readonly Kind[];
   /**
    * Returns nothing if the rule doesn't concern the pod. It runs for every pod, and again for every trial of a
    * preemption, so it keeps work in the cluster's columns and indexes. The result is void once the cluster changes,

@@ -42,6 +42,7 @@ export class Scheduler {
   readonly #candidates = new Candidates();
   readonly #finalists = new Finalists();
   readonly #preemptor = new Preemptor();
+  #lastAttempt: Attempt | undefined;
 
   constructor(cluster: Cluster, config: SchedulerConfig = DEFAULT_CONFIG) {
     this.#cluster = cluster;
@@ -93,8 +94,9 @@ export class Scheduler {
     }
 
     const candidates = this.#filter(attempt);
-    const totals = candidates.count > 0 ? attempt.score(candidates).totals(candidates) : [];
-    const scores = new Map(candidates.toArray().map((node, position) => [node, totals[position]]));
+    const fitting = candidates.toArray();
+    const totals = fitting.length > 0 ? attempt.score(candidates).totals(fitting) : [];
+    const scores = new Map(fitting.map((node, position) => [node, totals[position]]));
     const { nodeNames } = attempt;
     const notNamed: Reason[] = nodeNames ? [{ kind: 'not-among-named-nodes', nodeNames }] : [];
     const verdicts = Array.from(nodes.all, (node): NodeVerdict => {
@@ -115,7 +117,8 @@ export class Scheduler {
 
   #attempt(pod: Pod): Attempt | undefined {
     const profile = this.profileOf(pod);
-    return profile && new Attempt(pod, this.#cluster, profile);
+    this.#lastAttempt = profile && new Attempt(pod, this.#cluster, profile, this.#lastAttempt);
+    return this.#lastAttempt;
   }
 
   #filter(attempt: Attempt): Candidates {
@@ -132,10 +135,11 @@ export class Scheduler {
     if (candidates.count <= 1) return candidates.remaining[0];
     const card = attempt.score(candidates);
     if (!pick) this.#finalists.narrow(candidates, card, this.#cluster.usage);
-    const totals = card.totals(candidates);
+    const finalists = candidates.toArray();
+    const totals = card.totals(finalists);
     const { highest } = rangeOf(totals);
-    const tied = candidates.toArray().filter((_, position) => totals[position] === highest);
-    return pick ? pick(tied) : tied[0];
+    if (!pick) return finalists[totals.indexOf(highest)];
+    return pick(finalists.filter((_, position) => totals[position] === highest));
   }
 }
 

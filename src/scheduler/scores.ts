@@ -2,7 +2,6 @@
 import type { Column } from '../cluster/column.js';
 import type { NodeIndex } from '../cluster/nodes.js';
 import type { LabelTopology } from '../cluster/topology.js';
-import type { Candidates } from './candidates.js';
 
 export const MAX_SCORE = 100;
 
@@ -30,34 +29,43 @@ interface Weighted<T> {
 export class Scorecard {
   readonly absolute: Weighted<Int32Array>[] = [];
   readonly relative: Weighted<RelativeScores>[] = [];
+  /** Those of all the relative scores. */
+  readonly traits: Trait[] = [];
   #shared = 0;
 
   add(scores: Scores, weight: number): void {
     if (typeof scores === 'number') this.#shared += weight * scores;
     else if (scores instanceof Int32Array) this.absolute.push({ scores, weight });
-    else this.relative.push({ scores, weight });
+    else {
+      this.relative.push({ scores, weight });
+      this.traits.push(...scores.traits);
+    }
   }
 
   /** By position. */
-  totals(candidates: Candidates): number[] {
-    const nodes = candidates.toArray();
-    const totals = nodes.map((node) =>
-      this.absolute.reduce((sum, { scores, weight }) => sum + weight * scores[node]!, this.#shared),
-    );
+  totals(nodes: readonly NodeIndex[]): number[] {
+    const totals = nodes.map(() => this.#shared);
+    for (const { scores, weight } of this.absolute) {
+      for (let position = 0; position < nodes.length; position++)
+        totals[position]! += weight * scores[nodes[position]!]!;
+    }
     for (const { scores, weight } of this.relative) {
-      scores.rate(nodes).forEach((score, position) => {
-        totals[position]! += weight * score;
-      });
+      const rated = scores.rate(nodes);
+      for (let position = 0; position < nodes.length; position++)
+        totals[position]! += weight * rated[position]!;
     }
     return totals;
   }
 }
 
 export function rangeOf(values: readonly number[]): { lowest: number; highest: number } {
-  return {
-    lowest: values.reduce((least, value) => Math.min(least, value), Infinity),
-    highest: values.reduce((most, value) => Math.max(most, value), -Infinity),
-  };
+  let lowest = values[0] ?? 0;
+  let highest = lowest;
+  for (const value of values) {
+    if (value < lowest) lowest = value;
+    if (value > highest) highest = value;
+  }
+  return { lowest, highest };
 }
 
 /** Scales values from 0 up so that the candidates' highest is the best score, or the worst. */

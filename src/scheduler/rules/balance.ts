@@ -9,20 +9,16 @@ import { type Gauge, gaugeOf, scoredResources } from './gauge.js';
 export const balance: Rule = {
   name: 'NodeResourcesBalancedAllocation',
   weight: 1,
+  holdsUntil: [],
   prepare(pod, cluster, { balancedResources }) {
     const demand = demandOf(pod);
     // A pod that asks for nothing changes no balance, so all such pods would pile onto one node.
     if (!balancedResources.some(({ name }) => demand.requests.has(name))) return undefined;
-    return {
-      score() {
-        const scored = scoredResources(balancedResources, demand);
-        const gauges = scored.map(({ name }) => gaugeOf(name, demand, cluster, 'requested'));
-        return cluster.usage.column(
-          `balance ${idOf(demand)} ${idOf(balancedResources)}`,
-          balanceScorer(gauges),
-        ).values;
-      },
-    };
+    const scored = scoredResources(balancedResources, demand);
+    const gauges = scored.map(({ name }) => gaugeOf(name, demand, cluster, 'requested'));
+    const key = `balance ${idOf(demand)} ${idOf(balancedResources)}`;
+    const scorer = balanceScorer(gauges);
+    return { score: () => cluster.usage.column(key, scorer).values };
   },
 };
 

@@ -4,6 +4,7 @@ import type { Rule } from '../rule.js';
 /** A cordoned node takes only the pods that tolerate the cordon. */
 export const cordon: Rule = {
   name: 'NodeUnschedulable',
+  holdsUntil: [],
   prepare(pod, { nodes }) {
     const open = nodes.column('not cordoned', ({ spec }) => !spec.unschedulable);
     if (open.nonZero === open.size || isTolerated(CORDON_TAINT, pod.spec.tolerations)) return undefined;

@@ -8,6 +8,7 @@ import type { Rule } from '../rule.js';
 /** A node fits only if none of its pods holds a host port that this pod needs. */
 export const hostPorts: Rule = {
   name: 'NodePorts',
+  holdsUntil: [],
   prepare(pod, { usage }) {
     const wanted = demandOf(pod).hostPorts;
     if (wanted.length === 0) return undefined;

@@ -18,6 +18,7 @@ interface Image {
 export const imageLocality: Rule = {
   name: 'ImageLocality',
   weight: 1,
+  holdsUntil: [],
   prepare({ spec }, { nodes }) {
     const images = nodes.derived('images', () => indexImages(nodes));
     if (images.size === 0) return undefined;

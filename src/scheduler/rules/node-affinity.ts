@@ -27,6 +27,7 @@ const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
 export const nodeAffinity: Rule = {
   name: 'NodeAffinity',
   weight: 2,
+  holdsUntil: [],
   prepare({ spec }, { nodes }, { addedAffinity: added }) {
     const own = spec.affinity?.nodeAffinity;
     if (!spec.nodeSelector && !own && !added) return undefined;

@@ -3,6 +3,7 @@ import type { Rule } from '../rule.js';
 /** A pod that names its node fits no other. */
 export const nodeName: Rule = {
   name: 'NodeName',
+  holdsUntil: [],
   prepare({ spec: { nodeName: name } }, { nodes }) {
     if (!name) return undefined;
     const named = nodes.indexOf(name);

@@ -18,9 +18,10 @@ export const resources: Rule = {
   name: 'NodeResourcesFit',
   weight: 1,
   summarizesAll: true,
+  holdsUntil: ['DeviceClass'],
   prepare(pod, cluster, settings) {
     const demand = demandOf(pod);
-    const key = `${idOf(demand)} ${idOf(settings)}`;
+
     const gauges = [...demand.requests.keys()]
       .filter((resource) => !isIgnored(resource, settings))
       .map((resource) => gaugeOf(resource, demand, cluster, 'requested'))
@@ -29,17 +30,15 @@ export const resources: Rule = {
       for (let index = 0; index < gauges.length; index++) if (isShort(gauges[index]!, node)) return 0;
       return 1;
     };
+    const utilization = utilizationScorer(settings.scoringStrategy, demand, cluster);
+    const roomKey = `room ${cluster.revision('DeviceClass')} ${idOf(demand)} ${idOf(settings)}`;
+    const scoreKey = `utilization ${idOf(demand)} ${idOf(settings)}`;
     return {
       isLocal: true,
-      filter: (candidates) =>
-        candidates.keepWhere(cluster.usage.column(`room ${cluster.revision('DeviceClass')} ${key}`, hasRoom)),
+      filter: (candidates) => candidates.keepWhere(cluster.usage.column(roomKey, hasRoom)),
       explain: (node) =>
         gauges.filter((gauge) => isShort(gauge, node)).map((gauge) => shortage(gauge, node, cluster)),
-      score: () =>
-        cluster.usage.column(
-          `utilization ${key}`,
-          utilizationScorer(settings.scoringStrategy, demand, cluster),
-        ).values,
+      score: () => cluster.usage.column(scoreKey, utilization).values,
     };
   },
 };

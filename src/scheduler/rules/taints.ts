@@ -8,18 +8,19 @@ import { relativeToHighest } from '../scores.js';
 export const taints: Rule = {
   name: 'TaintToleration',
   weight: 3,
+  holdsUntil: [],
   prepare({ spec: { tolerations } }, { nodes }) {
-    const key = keyOf(tolerations);
+    const hardKey = `tolerated ${keyOf(tolerations)}`;
+    const softKey = `soft taints ${keyOf(tolerations)}`;
     const repelling = ({ spec }: Node): Taint[] => repellingTaints(spec.taints, tolerations);
     const discouraging = ({ spec }: Node): number =>
       spec.taints?.filter((taint) => taint.effect === 'PreferNoSchedule' && !isTolerated(taint, tolerations))
         .length ?? 0;
     return {
       isLocal: true,
-      filter: (candidates) =>
-        candidates.keepWhere(nodes.column(`tolerated ${key}`, (node) => !repelling(node).length)),
+      filter: (candidates) => candidates.keepWhere(nodes.column(hardKey, (node) => !repelling(node).length)),
       explain: (node) => repelling(nodes.at(node)).map((taint) => ({ kind: 'untolerated-taint', taint })),
-      score: () => relativeToHighest(nodes.column(`soft taints ${key}`, discouraging), 'fewest'),
+      score: () => relativeToHighest(nodes.column(softKey, discouraging), 'fewest'),
     };
   },
 };

@@ -9,7 +9,13 @@ import type { Cluster } from '../../../cluster/cluster.js';
 import { keyOf } from '../../../cluster/memo.js';
 import { PodCounts, type PodQuery, selects } from '../../../cluster/pod-counts.js';
 import { PodSelectors } from '../../../cluster/pod-selectors.js';
-import { type RestrictedTopology, restricted, Tally, topologyOf } from '../../../cluster/topology.js';
+import {
+  type LabelTopology,
+  type RestrictedTopology,
+  restricted,
+  Tally,
+  topologyOf,
+} from '../../../cluster/topology.js';
 import type { RuleSettings } from '../../profile.js';
 import { selectionKey, selectsNode } from '../node-affinity.js';
 
@@ -17,7 +23,9 @@ export interface Constraint {
   readonly source: TopologySpreadConstraint;
   /** Its place in the pod's list. */
   readonly index: number;
-  readonly pods: Tally;
+  /** Ask for it anew on each use: a tally that lies unused is dropped. */
+  readonly pods: () => Tally;
+  readonly topology: LabelTopology;
   readonly selectsItself: boolean;
   /** The domains, with only the nodes whose pods count. */
   readonly counted: RestrictedTopology;
@@ -48,6 +56,7 @@ export function constraintsOf(pod: Pod, cluster: Cluster, { defaultConstraints }
       source,
       index: sources.indexOf(source),
       ...matches(siblings ?? ownRequirements(source, pod), pod, cluster),
+      topology: topologyOf(cluster.nodes, source.topologyKey),
       counted: countedDomains(source, labels, pod, cluster),
     }));
   };
@@ -87,10 +96,12 @@ function matches(
   cluster: Cluster,
 ): Pick<Constraint, 'pods' | 'selectsItself'> {
   // An empty selector matches the pod itself, yet counts no other.
-  if (!requirements?.length)
-    return { pods: new Tally(cluster.nodes), selectsItself: requirements !== undefined };
+  if (!requirements?.length) {
+    const none = new Tally(cluster.nodes);
+    return { pods: () => none, selectsItself: requirements !== undefined };
+  }
   const query: PodQuery = { requirements, namespaces: [namespaceOf(pod)], countsTerminating: false };
-  return { pods: cluster.index(PodCounts).matching(query), selectsItself: selects(query, pod) };
+  return { pods: () => cluster.index(PodCounts).matching(query), selectsItself: selects(query, pod) };
 }
 
 function countedDomains(

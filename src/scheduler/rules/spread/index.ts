@@ -1,12 +1,13 @@
 import type { Rule } from '../../rule.js';
 import { constraintsOf } from './constraints.js';
 import { skewLimit } from './limit.js';
-import { scoreBySpread } from './score.js';
+import { spreadScorer } from './score.js';
 
 /** Spreads like pods over hosts, zones or other domains: as a limit on the skew, or as a preference. */
 export const spread: Rule = {
   name: 'PodTopologySpread',
   weight: 2,
+  holdsUntil: ['Service', 'ReplicaSet', 'ReplicationController', 'StatefulSet'],
   prepare(pod, cluster, settings) {
     const { hard, soft, isBuiltIn } = constraintsOf(pod, cluster, settings);
     if (hard.length + soft.length === 0) return undefined;
@@ -15,7 +16,7 @@ export const spread: Rule = {
       isLocal: hard.length === 0,
       filter: (candidates) => limits.forEach((limit) => limit.filter(candidates)),
       explain: (node) => limits.flatMap((limit) => limit.explain(node)),
-      score: (candidates) => (soft.length > 0 ? scoreBySpread(candidates, soft, isBuiltIn, cluster) : 0),
+      score: soft.length > 0 ? spreadScorer(soft, isBuiltIn, cluster) : undefined,
     };
   },
 };

@@ -3,16 +3,26 @@ import type { Pod } from '../../../api/generated/types.js';
 import { repellingTaints } from '../../../api/taints.js';
 import type { Cluster } from '../../../cluster/cluster.js';
 import type { NodeIndex } from '../../../cluster/nodes.js';
-import { NO_DOMAIN, topologyOf } from '../../../cluster/topology.js';
+import { NO_DOMAIN } from '../../../cluster/topology.js';
 import type { Skew } from '../../reasons/neighbours.js';
 import type { Check } from '../../rule.js';
 import type { Constraint } from './constraints.js';
 
-export function skewLimit(constraint: Constraint, pod: Pod, { nodes }: Cluster): Check {
-  const { source, index, pods, selectsItself, counted } = constraint;
+export function skewLimit(constraint: Constraint, pod: Pod, cluster: Cluster): Check {
+  let known: { readonly revision: number; readonly check: Check } | undefined;
+  const current = (): Check => {
+    const revision = cluster.revision('Pod');
+    if (known?.revision !== revision) known = { revision, check: limitAsCounted(constraint, pod, cluster) };
+    return known.check;
+  };
+  return { filter: (candidates) => current().filter(candidates), explain: (node) => current().explain(node) };
+}
+
+function limitAsCounted(constraint: Constraint, pod: Pod, { nodes }: Cluster): Check {
+  const { source, index, pods, selectsItself, topology, counted } = constraint;
   const { topologyKey, maxSkew, minDomains = 1 } = source;
-  const { domainOf, names, labelled } = topologyOf(nodes, topologyKey);
-  const { counts } = pods.over(counted);
+  const { domainOf, names, labelled } = topology;
+  const { counts } = pods().over(counted);
   const emptiest =
     counted.inhabited.length < minDomains ? undefined : emptiestDomain(counted.inhabited, counts);
   const floor = emptiest === undefined ? 0 : counts[emptiest]!;

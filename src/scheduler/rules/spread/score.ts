@@ -2,56 +2,67 @@
 import { HOSTNAME } from '../../../api/labels.js';
 import type { Cluster } from '../../../cluster/cluster.js';
 import type { NodeIndex } from '../../../cluster/nodes.js';
-import { type LabelTopology, nodeTopology, topologyOf } from '../../../cluster/topology.js';
+import { type LabelTopology, nodeTopology } from '../../../cluster/topology.js';
 import type { Candidates } from '../../candidates.js';
 import { domainTrait, MAX_SCORE, type RelativeScores, rangeOf, type Trait } from '../../scores.js';
 import type { Constraint } from './constraints.js';
 
 interface Crowding {
-  readonly traits: readonly Trait[];
+  readonly trait: Trait;
   of(node: NodeIndex): number;
 }
 
-export function scoreBySpread(
-  candidates: Candidates,
+/** Marks a node that lacks a label which the constraints need. It scores 0. */
+const UNSCORED = -1;
+
+export function spreadScorer(
   constraints: readonly Constraint[],
   isBuiltIn: boolean,
   cluster: Cluster,
-): RelativeScores {
-  const needed = isBuiltIn
-    ? []
-    : constraints.map(({ source }) => topologyOf(cluster.nodes, source.topologyKey).labelled);
+): (candidates: Candidates) => RelativeScores {
+  const needed = isBuiltIn ? [] : constraints.map(({ topology }) => topology.labelled);
   const partial = needed.filter(({ nonZero, size }) => nonZero < size);
   const isScored = (node: NodeIndex): boolean => partial.every(({ values }) => values[node] !== 0);
-  const scored = partial.length > 0 ? candidates.remaining.filter(isScored) : candidates.remaining;
-  const crowdings = constraints.map((constraint) => crowdingBy(constraint, scored, cluster));
-  const crowdingOf = (node: NodeIndex): number =>
-    Math.round(crowdings.reduce((sum, crowding) => sum + crowding.of(node), 0));
-  return {
-    traits: crowdings.flatMap(({ traits }) => traits),
-    rate(nodes) {
-      const { lowest, highest } = rangeOf(nodes.filter(isScored).map(crowdingOf));
-      const scoreOf = (crowding: number): number =>
-        highest === 0 ? MAX_SCORE : Math.floor((MAX_SCORE * (highest + lowest - crowding)) / highest);
-      return nodes.map((node) => (isScored(node) ? scoreOf(crowdingOf(node)) : 0));
-    },
+  const labelTraits = constraints.flatMap(({ topology: { labelled } }) =>
+    labelled.nonZero < labelled.size ? [{ values: labelled.values }] : [],
+  );
+  return ({ remaining }) => {
+    const scored = partial.length > 0 ? remaining.filter(isScored) : remaining;
+    const crowdings = constraints.map((constraint) => crowdingBy(constraint, scored, cluster));
+    const crowdingOf = (node: NodeIndex): number => {
+      let sum = 0;
+      for (const crowding of crowdings) sum += crowding.of(node);
+      return isScored(node) ? Math.round(sum) : UNSCORED;
+    };
+    return {
+      traits: crowdings.map(({ trait }) => trait).concat(labelTraits),
+      rate: (nodes) => inverted(nodes.map(crowdingOf)),
+    };
   };
 }
 
-function crowdingBy({ source, pods, counted }: Constraint, scored: Int32Array, { nodes }: Cluster): Crowding {
-  const topology = topologyOf(nodes, source.topologyKey);
+function inverted(crowdings: readonly number[]): number[] {
+  const { lowest, highest } = rangeOf(crowdings.filter((crowding) => crowding !== UNSCORED));
+  return crowdings.map((crowding) => {
+    if (crowding === UNSCORED) return 0;
+    return highest === 0 ? MAX_SCORE : Math.floor((MAX_SCORE * (highest + lowest - crowding)) / highest);
+  });
+}
+
+function crowdingBy(
+  { source, pods, topology, counted }: Constraint,
+  scored: Int32Array,
+  { nodes }: Cluster,
+): Crowding {
   const { labelled } = topology;
   // A host is scored by its own pods, even if another node shares its hostname label.
   const isHost = source.topologyKey === HOSTNAME;
   const domains = isHost ? nodeTopology(nodes) : topology;
-  const { counts } = pods.over(isHost ? domains : counted);
+  const { counts } = pods().over(isHost ? domains : counted);
   // One more pod weighs more where there are many domains to choose from.
   const weight = Math.log((isHost ? scored.length : countDomains(scored, topology)) + 2);
   return {
-    traits: [
-      domainTrait(domains, counts),
-      ...(labelled.nonZero < labelled.size ? [{ values: labelled.values }] : []),
-    ],
+    trait: domainTrait(domains, counts),
     of: (node) =>
       labelled.values[node] ? counts[domains.domainOf[node]!]! * weight + (source.maxSkew - 1) : 0,
   };
