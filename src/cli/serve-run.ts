@@ -13,6 +13,7 @@ import {
 } from '../server/access.js';
 import { Backend } from '../server/backend.js';
 import { listenGrpc } from '../server/grpc-server.js';
+import { listenHttp } from '../server/http-server.js';
 import type { Listener } from '../server/listener.js';
 import { fixedCluster, type ServedCluster } from '../server/served-cluster.js';
 import { WatchedCluster } from '../server/watched-cluster.js';
@@ -25,6 +26,8 @@ interface Door {
   readonly flag: 'grpc' | 'http';
   readonly address: Address;
 }
+
+const LISTEN = { grpc: listenGrpc, http: listenHttp };
 
 /** For calls in progress, once a signal has come. */
 const GRACE_MS = 3000;
@@ -52,7 +55,7 @@ export async function runServe(flags: ServeFlags): Promise<void> {
 }
 
 function doorsOf(flags: ServeFlags, access: Access): Door[] {
-  const doors = (['grpc'] as const).flatMap((flag) => {
+  const doors = (['grpc', 'http'] as const).flatMap((flag) => {
     const text = flags[flag];
     return text === false ? [] : [{ flag, address: parseAddress(text) }];
   });
@@ -65,7 +68,7 @@ function doorsOf(flags: ServeFlags, access: Access): Door[] {
 }
 
 async function open({ flag, address }: Door, access: Access, backend: Backend): Promise<Listener> {
-  const listener = await listenGrpc(address, access, backend).catch((cause: Error) => {
+  const listener = await LISTEN[flag](address, access, backend).catch((cause: Error) => {
     const why = /EADDRINUSE/.test(cause.message) ? 'it is in use' : cause.message;
     throw new BerthError(
       'usage',

@@ -4,13 +4,14 @@ import { planChange } from '../advice/plan.js';
 import { BerthError } from '../api/error.js';
 import { parseManifests } from '../api/parse.js';
 import { parseSelector } from '../api/parse-selector.js';
+import { viewOf } from '../report/view.js';
 import type { ProposedChange, Warning } from '../simulation/plan.js';
 import { bringToRest } from '../simulation/rest.js';
 import { type CheckOptions, checkStatus } from '../status/check.js';
 import type { StatusResult } from '../status/result.js';
 import { placeOnCluster } from '../stellar/on-cluster.js';
 import type { StellarService } from '../stellar/service.js';
-import type { ClusterCopy, Preparation } from './cluster-copy.js';
+import type { ClusterCopy, Preparation, Prepared } from './cluster-copy.js';
 import { CallError } from './failure.js';
 import type { ExplainRequest } from './generated/berth/explain_pb.js';
 import type { PlanRequest } from './generated/berth/plan_pb.js';
@@ -29,7 +30,7 @@ export type JobInput<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[0];
 export type JobOutput<Name extends JobName> = ReturnType<(typeof JOBS)[Name]>;
 
 /** `readStatusRequest` is a job because parsing manifests can take long. */
-export const JOBS = { schedule, plan, explain, status, readStatusRequest: statusOptionsOf };
+export const JOBS = { schedule, plan, view, explain, status, readStatusRequest: statusOptionsOf };
 
 export const atRest: Preparation = (cluster, config) => bringToRest(cluster, { config });
 
@@ -40,23 +41,18 @@ function schedule(service: StellarService, copy: ClusterCopy): Uint8Array {
 }
 
 function plan(request: PlanRequest, copy: ClusterCopy, facts: ClusterFacts): Uint8Array {
-  const { deletions, drains, losses } = request;
-  const manifests = parseManifests(request.manifests, 'manifests');
-  if ([manifests, deletions, drains, losses].every(({ length }) => length === 0)) {
-    throw new BerthError('usage', 'there is nothing to plan: give manifests, deletions, drains or losses');
-  }
-  const change: ProposedChange = {
-    manifests,
-    deletions,
-    drains,
-    losses,
-    namespace: request.namespace || facts.namespace,
-  };
-  const { cluster, warnings } = copy.after(atRest);
-  const planned = cluster.whatIf(() =>
-    planChange(cluster, change, { config: copy.config, fixes: !request.skipFixes }),
-  );
-  return encodePlan({ ...planned, warnings: [...inputWarnings(facts), ...warnings, ...planned.warnings] });
+  const change = changeOf(request, facts);
+  const { cluster, warnings } = prepared(atRest, copy, facts);
+  const planned = cluster.whatIf(() => planChange(cluster, change, { config: copy.config, fixes: !request.skipFixes }));
+  return encodePlan({ ...planned, warnings: [...warnings, ...planned.warnings] });
+}
+
+/** The JSON that the page draws. Without a request, it shows the cluster as it is. */
+function view(request: PlanRequest | undefined, copy: ClusterCopy, facts: ClusterFacts): string {
+  const change = request && changeOf(request, facts);
+  const { cluster, warnings } = prepared(atRest, copy, facts);
+  const plan = change && (() => planChange(cluster, change, { config: copy.config, fixes: !request?.skipFixes }));
+  return JSON.stringify(cluster.whatIf(() => viewOf(cluster, { plan, manifests: change?.manifests, warnings })));
 }
 
 function explain(request: ExplainRequest, copy: ClusterCopy, facts: ClusterFacts): Uint8Array {
@@ -67,11 +63,11 @@ function explain(request: ExplainRequest, copy: ClusterCopy, facts: ClusterFacts
     requirements: parseSelector(selector),
   };
   const asked = { manifests, targets, namespace: namespace || facts.namespace, allNamespaces, pending };
-  const { cluster, warnings } = copy.after(prepareToExplain);
+  const { cluster, warnings } = prepared(prepareToExplain, copy, facts);
   const explained = explainPods(cluster, asked, copy.config);
   return encodeExplanations({
     ...explained,
-    warnings: [...inputWarnings(facts), ...warnings, ...explained.warnings],
+    warnings: [...warnings, ...explained.warnings],
   });
 }
 
@@ -79,6 +75,18 @@ function status(options: CheckOptions, copy: ClusterCopy): StatusResult {
   return checkStatus(copy.asRead().all(), options);
 }
 
-function inputWarnings({ warnings }: ClusterFacts): Warning[] {
-  return warnings.toSorted().map((message) => ({ kind: 'input', message }));
+function changeOf(request: PlanRequest, facts: ClusterFacts): ProposedChange {
+  const { deletions, drains, losses } = request;
+  const manifests = parseManifests(request.manifests, 'manifests');
+  if ([manifests, deletions, drains, losses].every(({ length }) => length === 0)) {
+    throw new BerthError('usage', 'there is nothing to plan: give manifests, deletions, drains or losses');
+  }
+  return { manifests, deletions, drains, losses, namespace: request.namespace || facts.namespace };
+}
+
+/** With all that was found in reading and preparing the cluster, which every answer repeats. */
+function prepared(preparation: Preparation, copy: ClusterCopy, facts: ClusterFacts): Prepared {
+  const { cluster, warnings } = copy.after(preparation);
+  const fromReading = facts.warnings.toSorted().map((message): Warning => ({ kind: 'input', message }));
+  return { cluster, warnings: [...fromReading, ...warnings] };
 }

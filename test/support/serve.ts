@@ -36,7 +36,7 @@ export async function serve({
     );
   // No test may reach the cluster of whoever runs it.
   const source = cluster ? ['--cluster', file] : args.includes('--kubeconfig') ? [] : ['--no-cluster'];
-  const ports = ['--grpc', '127.0.0.1:0'];
+  const ports = ['--grpc', '127.0.0.1:0', '--http', '127.0.0.1:0'];
   const daemon = new Daemon(
     process.execPath,
     [BERTH, 'serve', ...ports, ...source, ...args],
@@ -44,7 +44,7 @@ export async function serve({
   );
   const printed = (label: string): string =>
     new RegExp(`^${label} +(\\S+)`, 'm').exec(daemon.log())?.[1] ?? '';
-  await daemon.until(() => printed('gRPC'));
+  await daemon.until(() => printed('Page'));
   return {
     grpc: printed('gRPC'),
     page: printed('Page'),

@@ -3,6 +3,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_MAX_PLANS, DEFAULT_WORKERS } from '../../server/limits.js';
 import type { KubeconfigOptions } from '../../sources/kubeconfig.js';
 import { addConnectionOptions } from '../connection.js';
+import { append } from '../planning-options.js';
 
 export interface ServeFlags extends KubeconfigOptions {
   readonly grpc: string | false;
@@ -28,8 +29,6 @@ Examples:
   berth serve --grpc :9000 --http :8080 --allow-host berth.example.com \\
     --tls-cert tls.crt --tls-key tls.key --token-file token`;
 
-const append = (value: string, earlier?: string[] | false): string[] => [...(earlier || []), value];
-
 function parseCount(text: string): number {
   if (/^[1-9]\d{0,3}$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Give a whole number from 1 to 9999.');
@@ -38,9 +37,12 @@ function parseCount(text: string): number {
 export const serveCommand = addConnectionOptions(new Command('serve'))
   .description('Serve plans and placement over gRPC, and the web page')
   .option('--grpc <host:port>', 'where gRPC listens', '127.0.0.1:9000')
+  .option('--no-grpc', 'serve only the page')
+  .option('--http <host:port>', 'where the page is served', '127.0.0.1:8080')
+  .option('--no-http', 'serve only gRPC')
   .addOption(
     new Option('--cluster <path>', 'serve this file or folder, in place of a live cluster (repeatable)')
-      .argParser(append)
+      .argParser((path, earlier?: string[] | false) => append(path, earlier || []))
       .conflicts(['kubeconfig', 'context']),
   )
   .option('--no-cluster', 'serve no cluster, even if a kubeconfig names one')
@@ -49,6 +51,7 @@ export const serveCommand = addConnectionOptions(new Command('serve'))
   .option('--tls-cert <file>', 'serve TLS with this certificate chain')
   .option('--tls-key <file>', "the certificate's private key")
   .option('--tls-client-ca <file>', 'require a client certificate that this authority signed')
+  .option('--allow-host <name>', 'another name that browsers reach the page by (repeatable)', append)
   .option(
     '--workers <count>',
     'threads that run plans; each holds a copy of the cluster',
