@@ -21,7 +21,10 @@ function file(name: string, content: string) {
 
 async function grpcStatus(address: string, options?: ClientOptions) {
   const client = new BerthClient(address, options);
-  const code = await client.schedule({ service: {} }).then(() => status.OK, (error) => error.code);
+  const code = await client.schedule({ service: {} }).then(
+    () => status.OK,
+    (error) => error.code,
+  );
   client.close();
   return code;
 }
@@ -50,7 +53,9 @@ describe('with a token', () => {
     const listing = await grpcurl('-plaintext', '-H', 'authorization: Bearer sesame', server.grpc, 'list');
     expect(listing.stdout).toContain('berth.v1.Planner');
     const proto = ['-import-path', 'proto', '-proto', 'grpc/health.proto'];
-    expect((await grpcurl('-plaintext', ...proto, server.grpc, 'grpc.health.v1.Health/Check')).stdout).toContain('"SERVING"');
+    expect(
+      (await grpcurl('-plaintext', ...proto, server.grpc, 'grpc.health.v1.Health/Check')).stdout,
+    ).toContain('"SERVING"');
   });
 
   const authorization = 'Bearer sesame';
@@ -72,7 +77,9 @@ describe('with a token', () => {
       ['--http', ['--grpc', '127.0.0.1:0', '--http', server.grpc]],
     ] as const) {
       const run = await berth(['serve', ...args]);
-      expect(run.stderr).toContain(`can't listen on ${server.grpc}: it is in use. Choose another with ${flag}`);
+      expect(run.stderr).toContain(
+        `can't listen on ${server.grpc}: it is in use. Choose another with ${flag}`,
+      );
       expect(run.status).toBe(2);
     }
   });
@@ -82,7 +89,11 @@ describe.runIf(hasOpenssl)('with TLS', () => {
   let [authority, own, member, stranger] = [] as Identity[];
   beforeAll(() => {
     authority = issue(folder, 'authority');
-    [own, member, stranger] = [issue(folder, 'server', authority), issue(folder, 'member', authority), issue(folder, 'stranger')];
+    [own, member, stranger] = [
+      issue(folder, 'server', authority),
+      issue(folder, 'member', authority),
+      issue(folder, 'stranger'),
+    ];
   });
 
   async function serveTls(...args: string[]) {
@@ -93,7 +104,9 @@ describe.runIf(hasOpenssl)('with TLS', () => {
 
   /** Whether gRPC and HTTP answer a client with this identity. */
   async function admits({ grpc, page }: Served, identity?: Identity) {
-    const [ca, key, cert] = [authority!.cert, identity?.key, identity?.cert].map((path) => (path ? readFileSync(path) : undefined));
+    const [ca, key, cert] = [authority!.cert, identity?.key, identity?.cert].map((path) =>
+      path ? readFileSync(path) : undefined,
+    );
     const agent = new Agent({ connect: { ca, key, cert } });
     // A TLS server name may not be an IP address.
     const named = grpc.replace('127.0.0.1', 'localhost');
@@ -117,9 +130,12 @@ describe.runIf(hasOpenssl)('with TLS', () => {
   });
 
   it('refuses a key of another certificate, and an empty authority', async () => {
-    const start = (key: string, ...args: string[]) => berth(['serve', '--tls-cert', own!.cert, '--tls-key', key, ...args]);
+    const start = (key: string, ...args: string[]) =>
+      berth(['serve', '--tls-cert', own!.cert, '--tls-key', key, ...args]);
     expect((await start(member!.key)).stderr).toContain('is not the PEM key of');
-    expect((await start(own!.key, '--tls-client-ca', file('none.crt', ''))).stderr).toContain('is not a PEM certificate');
+    expect((await start(own!.key, '--tls-client-ca', file('none.crt', ''))).stderr).toContain(
+      'is not a PEM certificate',
+    );
   });
 });
 
@@ -131,5 +147,8 @@ it.each([
   [['--workers', '0'], 'Give a whole number'],
   [['--no-grpc', '--no-http'], 'nothing to serve'],
 ])('refuses to start with %j', async (args, message) => {
-  expect(await berth(['serve', ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+  expect(await berth(['serve', ...args])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(message),
+  });
 });

@@ -12,21 +12,28 @@ beforeAll(async () => {
 afterAll(async () => expect(await server.stop('SIGTERM')).toBe(0));
 
 async function post(body: string | Readable, type = 'application/json') {
-  const reply = await request(`${server.page}api/plan`, { method: 'POST', headers: { 'content-type': type }, body });
+  const reply = await request(`${server.page}api/plan`, {
+    method: 'POST',
+    headers: { 'content-type': type },
+    body,
+  });
   return { status: reply.statusCode, answer: await reply.body.json() };
 }
 
 it('serves the page under a policy that loads nothing from elsewhere', async () => {
   const { headers } = await fetch(server.page);
   expect(headers.get('content-type')).toBe('text/html; charset=utf-8');
-  expect(headers.get('content-security-policy')).toMatch(/^default-src 'none'; script-src 'sha256-.*frame-ancestors 'none'$/);
+  expect(headers.get('content-security-policy')).toMatch(
+    /^default-src 'none'; script-src 'sha256-.*frame-ancestors 'none'$/,
+  );
 });
 
 it('plans, and afterwards shows the cluster as it was', async () => {
   const cluster = async () => (await fetch(`${server.page}api/cluster`)).json();
   const before = await cluster();
   expect(before).toMatchObject({ nodes: [{ name: 'a' }, { name: 'b' }] });
-  const plan = (cpu: string) => post(JSON.stringify({ manifests: JSON.stringify(pod('job', { requests: { cpu } })), drains: [] }));
+  const plan = (cpu: string) =>
+    post(JSON.stringify({ manifests: JSON.stringify(pod('job', { requests: { cpu } })), drains: [] }));
   expect(await plan('1')).toMatchObject({ status: 200, answer: { plan: { verdict: 'ready' } } });
   expect(await plan('5')).toMatchObject({ status: 200, answer: { plan: { verdict: 'blocked' } } });
   expect(await cluster()).toEqual(before);

@@ -54,7 +54,11 @@ function allow({ method = '' }: IncomingMessage, ...methods: string[]): void {
 function page(): Reply {
   // The page states its policy too, but only a header can forbid framing.
   const policy = `${PAGE_POLICY}; frame-ancestors 'none'`;
-  return { status: 200, headers: { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': policy }, body: pageHtml() };
+  return {
+    status: 200,
+    headers: { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': policy },
+    body: pageHtml(),
+  };
 }
 
 async function readPlanRequest(request: IncomingMessage): Promise<PlanRequest> {

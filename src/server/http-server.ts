@@ -29,7 +29,12 @@ const ON_EVERY_REPLY = {
 export async function listenHttp(address: Address, access: Access, backend: Backend): Promise<Listener> {
   const { tls } = access;
   const server = tls
-    ? createTlsServer({ cert: tls.cert, key: tls.key, ca: tls.clientCa, requestCert: tls.clientCa !== undefined })
+    ? createTlsServer({
+        cert: tls.cert,
+        key: tls.key,
+        ca: tls.clientCa,
+        requestCert: tls.clientCa !== undefined,
+      })
     : createServer();
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<Reply> {
@@ -42,7 +47,9 @@ export async function listenHttp(address: Address, access: Access, backend: Back
   server.on('request', (request, response) => {
     void answer(request, response)
       .catch(refusal)
-      .then(({ status, headers, body }) => response.writeHead(status, { ...ON_EVERY_REPLY, ...headers }).end(body));
+      .then(({ status, headers, body }) =>
+        response.writeHead(status, { ...ON_EVERY_REPLY, ...headers }).end(body),
+      );
   });
   await once(server.listen(address), 'listening');
   return {

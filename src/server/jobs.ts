@@ -43,7 +43,9 @@ function schedule(service: StellarService, copy: ClusterCopy): Uint8Array {
 function plan(request: PlanRequest, copy: ClusterCopy, facts: ClusterFacts): Uint8Array {
   const change = changeOf(request, facts);
   const { cluster, warnings } = prepared(atRest, copy, facts);
-  const planned = cluster.whatIf(() => planChange(cluster, change, { config: copy.config, fixes: !request.skipFixes }));
+  const planned = cluster.whatIf(() =>
+    planChange(cluster, change, { config: copy.config, fixes: !request.skipFixes }),
+  );
   return encodePlan({ ...planned, warnings: [...warnings, ...planned.warnings] });
 }
 
@@ -51,8 +53,11 @@ function plan(request: PlanRequest, copy: ClusterCopy, facts: ClusterFacts): Uin
 function view(request: PlanRequest | undefined, copy: ClusterCopy, facts: ClusterFacts): string {
   const change = request && changeOf(request, facts);
   const { cluster, warnings } = prepared(atRest, copy, facts);
-  const plan = change && (() => planChange(cluster, change, { config: copy.config, fixes: !request?.skipFixes }));
-  return JSON.stringify(cluster.whatIf(() => viewOf(cluster, { plan, manifests: change?.manifests, warnings })));
+  const plan =
+    change && (() => planChange(cluster, change, { config: copy.config, fixes: !request?.skipFixes }));
+  return JSON.stringify(
+    cluster.whatIf(() => viewOf(cluster, { plan, manifests: change?.manifests, warnings })),
+  );
 }
 
 function explain(request: ExplainRequest, copy: ClusterCopy, facts: ClusterFacts): Uint8Array {
