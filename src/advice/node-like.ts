@@ -11,6 +11,8 @@ const PASSING_TAINT =
   /^(node\.kubernetes\.io\/|node\.cloudprovider\.kubernetes\.io\/|karpenter\.sh\/disrupt)|ClusterAutoscaler$/;
 /** Leaves room for a suffix within the 63 characters of a label's value. */
 const LONGEST_STEM = 50;
+/** A kubelet registers its node with this. Without it, no volume is attached there. */
+const ATTACHES_BY_CONTROLLER = 'volumes.kubernetes.io/controller-managed-attach-detach';
 
 export function isPassingTaint({ key }: { readonly key: string }): boolean {
   return PASSING_TAINT.test(key);
@@ -81,15 +83,16 @@ function renamed(labels: Labels | undefined, model: Node, name: string): Labels 
 
 function copyOfNode(model: Node, name: string, labels: Labels): Node {
   const { apiVersion, kind, metadata, spec, status } = model;
+ const allocatable = status?.allocatable ?? {};
   const taints = spec.taints
     ?.filter((taint) => !isPassingTaint(taint))
     .map((taint) => withEntries(taint, { timeAdded: undefined }));
   return {
     apiVersion,
     kind,
-    metadata: { name, labels: { ...renamed(metadata.labels, model, name), ...labels, [HOSTNAME]: name } },
+    metadata: { name, labels: { ...renamed(metadata.labels, model, name), ...labels, [HOSTNAME]: name }, annotations: { [ATTACHES_BY_CONTROLLER]: 'true' } },
     spec: taints?.length ? { taints } : {},
-    status: { allocatable: status?.allocatable ?? {} },
+    status: { capacity: status?.capacity ?? allocatable, allocatable, conditions: [{ type: 'Ready', status: 'True' }] },
   };
 }
 

@@ -12,7 +12,7 @@ import { asManifest, stored } from './revisions.js';
 import { type Budget, isAcceptable, type Repair, Search } from './search.js';
 import { situationOf } from './situation.js';
 import type { Scenario } from './trial.js';
-import { isAbout, isStuck, type Trouble, troublesOf } from './trouble.js';
+import { isAbout, isAboutNextUpdate, isStuck, type Trouble, troublesOf } from './trouble.js';
 
 const MOST_FIXES = 3;
 /** A simulation takes time by the nodes and pods in it, so a large plan gets fewer. */
@@ -36,10 +36,9 @@ export function prepareAdvice(plan: Plan, goals: readonly Trouble[], scenario: S
   const baseline = troublesOf(plan);
   const searches = goals.slice(0, budget.left).map((goal) => {
     const proposals = proposalsFor(situationOf(goal, false, { cluster, change, plan }));
-    return {
-      search: new Search(scenario, { goal, proposals, baseline, settled: [] }, budget),
-      repairs: [] as Repair[],
-    };
+    const own = isAboutNextUpdate(goal) ? { ...scenario, nextUpdate: goal.object } : scenario;
+    const repairs: Repair[] = [];
+    return { search: new Search(own, { goal, proposals, baseline, settled: [] }, budget), repairs };
   });
   return () => {
     // Each gets its first fix before any gets a second.
@@ -67,7 +66,7 @@ function adviceFrom(
     .toSorted((a, b) => a.weight - b.weight)
     .map((repair) => fixOf(repair, goal, plan, scenario));
   if (repairs.some(isAcceptable)) return { fixes };
-  if (isCutShort) return { fixes: [], isCutShort };
+  if (isCutShort && repairs.length === 0) return { fixes: [], isCutShort };
   const [lastResort] = fixes;
   const instead = lastResort
     ? `. It can only make do with less, as with \`${lastResort.title}\` (${lastResort.outcome})`

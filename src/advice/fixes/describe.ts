@@ -9,20 +9,19 @@ import { asManifest, indexOfManifest, refOfManifest, stored } from './revisions.
 import type { Repair } from './search.js';
 import type { Scenario } from './trial.js';
 import { problemsOfKind } from './situation.js';
-import { isAbout, type Trouble, troublesOf } from './trouble.js';
+import { isAbout, isAboutNextUpdate, type Trouble, troublesOf } from './trouble.js';
 import { diffOf } from './writer.js';
 
 /** A diff of many new nodes says the same thing over and over. */
 const MOST_OBJECTS_IN_DIFF = 8;
 
 export function fixOf(repair: Repair, goal: Trouble, baseline: Plan, scenario: Scenario): Fix {
-  const { remedies, trial } = repair;
-  const edits = remedies.flatMap((remedy) => remedy.edits);
+  const { edits, trial } = repair;
   return {
     ...wordsFor(repair, goal, baseline),
     location: locationOf(edits, scenario),
     diff: diffOfAll(trial.revisions, scenario),
-    steps: stepsOf(repair, edits),
+    steps: stepsOf(repair),
     revisions: trial.revisions,
   };
 }
@@ -43,13 +42,13 @@ function resultOf(goal: Trouble, { workloads, disruptions }: Plan): string {
   const workload = workloads.find((each) => isAbout(goal, each));
   const isDrain =
     problemsOfKind(goal, 'eviction-blocked').length > 0 && disruptions.every(({ finishes }) => finishes);
-  if (!workload) return isDrain ? 'the drain finishes' : 'accepted';
+  if (!workload) return goal.workload ? 'its pods stay where they are' : 'accepted';
   const { ready, desired, timeline } = workload;
   if (isDrain) return `the drain finishes${serviceOf(workload)}`;
   if (goal.kind === 'skewed-spread') return 'ends within maxSkew';
-  if (timeline.length > 0)
-    return `${goal.kind === 'luck' ? 'always finishes' : 'finishes'}${serviceOf(workload)}`;
-  return `${ready} of ${desired} ready${goal.kind === 'luck' ? ', whatever the luck' : ''}`;
+  const what = isAboutNextUpdate(goal) ? 'an update ' : goal.workload?.timeline.length ? '' : 'a restart ';
+  if (timeline.length > 0) return `${what}finishes${goal.kind === 'luck' ? ' without luck' : ''}${serviceOf(workload)}`;
+  return `${ready} of ${desired} ready${goal.kind === 'luck' ? ', without luck' : ''}`;
 }
 
 function serviceOf({ fewestReady, readyBefore, desired }: WorkloadPlan): string {
@@ -91,7 +90,7 @@ function diffOfAll(revisions: readonly Revision[], { cluster, change }: Scenario
   return diffs.join('') + (rest > 0 ? `and ${counted(rest, 'more object')}\n` : '');
 }
 
-function stepsOf({ trial: { recreated, revisions }, isByHand }: Repair, edits: readonly Edit[]): string[] {
+function stepsOf({ trial: { recreated, revisions }, edits, isByHand }: Repair): string[] {
   if (!isByHand) return [];
   const command = ({ kind, namespace, name }: ObjectRef): string =>
     `kubectl delete ${kind.toLowerCase()} ${name}${namespace && namespace !== 'default' ? ` -n ${namespace}` : ''}`;

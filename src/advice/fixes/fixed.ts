@@ -21,8 +21,28 @@ export interface FixedManifests {
   readonly unfixed: readonly string[];
 }
 
-/** Each fix is found and simulated on top of those before it, since two that work alone may want the same room. */
+interface Pass {
+  readonly trial: Trial;
+  readonly made: readonly string[];
+  readonly isCutShort: boolean;
+}
+
 export function fixedManifests(scenario: Scenario): FixedManifests {
+  let pass = repairInTurn(scenario, false);
+  if (pass.trial.plan.verdict === 'blocked' && pass.made.length > 0 && !pass.isCutShort) {
+    const shared = repairInTurn(scenario, true);
+    if (shared.trial.plan.verdict === 'ready') pass = shared;
+  }
+  const { plan, revisions } = pass.trial;
+  const why = pass.isCutShort ? 'the search used up its simulations' : 'no fix that apply can make works';
+  const unfixed = troublesOf(plan)
+    .filter(({ kind }) => kind === 'blocked')
+    .map(({ object }) => `${displayName(object)} is still stuck: ${why}`);
+  return { yaml: repairedYaml(scenario.change.manifests ?? [], revisions), plan, made: pass.made, unfixed };
+}
+
+/** Each fix is found and simulated on top of those before it, since two that work alone may want the same room. */
+function repairInTurn(scenario: Scenario, isSharing: boolean): Pass {
   const tried = new Set<string>();
   const made: string[] = [];
   let settled: readonly Edit[] = [];
@@ -31,30 +51,21 @@ export function fixedManifests(scenario: Scenario): FixedManifests {
   while (start && budget.left > 0) {
     const { goal } = start;
     tried.add(keyOfRef(goal.object));
-    const repair = firstToApply(new Search(scenario, start, budget));
+    const repair = firstToApply(new Search(scenario, { ...start, isSharing }, budget));
     if (repair) {
       const { title, outcome } = wordsFor(repair, goal, trial.plan);
       made.push(`${displayName(goal.object)}: ${title} (${outcome})`);
-      settled = [...settled, ...repair.remedies.flatMap(({ edits }) => edits)];
+      settled = [...settled, ...repair.edits];
     }
     budget.left--;
     ({ trial, start } = nextStart(settled, tried, scenario));
   }
-  const { plan, revisions } = trial;
-  const why = budget.left > 0 ? 'no fix that apply can make works' : 'the search used up its simulations';
-  const unfixed = troublesOf(plan)
-    .filter(({ kind }) => kind === 'blocked')
-    .map(({ object }) => `${displayName(object)} is still stuck: ${why}`);
-  return { yaml: repairedYaml(scenario.change.manifests ?? [], revisions), plan, made, unfixed };
+  return { trial, made, isCutShort: budget.left <= 0 };
 }
 
-function nextStart(
-  settled: readonly Edit[],
-  tried: ReadonlySet<string>,
-  scenario: Scenario,
-): { trial: Trial; start?: Start } {
+function nextStart(settled: readonly Edit[], tried: ReadonlySet<string>, scenario: Scenario): { trial: Trial; start?: Start } {
   // These edits have all passed a trial before.
-  return attempt(settled, scenario, (trial) => {
+  return attempt(settled, scenario, 'full', (trial) => {
     const baseline = troublesOf(trial.plan);
     const goal = baseline.find(({ kind, object }) => kind === 'blocked' && !tried.has(keyOfRef(object)));
     if (!goal) return { trial };

@@ -2,10 +2,11 @@
 import { formatAmount } from '../../api/resources.js';
 import { counted, listed } from '../../api/words.js';
 import type { Cause } from '../../scheduler/causes.js';
-import { describeNeed } from '../../scheduler/reasons/funnel.js';
+import { availableIn, describeNeed, type Funnel } from '../../scheduler/reasons/funnel.js';
 import type { Reason } from '../../scheduler/reasons/reason.js';
 import { formatArea } from '../../cluster/areas.js';
 import type { Problem } from '../../simulation/plan.js';
+import { ofKind } from './situation.js';
 import type { Trouble } from './trouble.js';
 
 export function missingFor({ problems }: Trouble): string {
@@ -16,7 +17,7 @@ export function missingFor({ problems }: Trouble): string {
 function needsOf(problem: Problem): string[] {
   switch (problem.kind) {
     case 'pending':
-      return problem.causes[0] ? needsIn(nearestOf(problem.causes)) : [];
+      return problem.causes[0] ? needsIn(problem.causes) : [];
     case 'refused':
       if (problem.denial.kind === 'missing-class')
         return [`${problem.denial.classKind} ${problem.denial.name}`];
@@ -43,17 +44,17 @@ function needsOf(problem: Problem): string[] {
   }
 }
 
-/** Data can't follow a pod, so what a volume needs says more than which node is full. */
-function nearestOf(causes: readonly Cause[]): Cause {
-  const isAboutData = ({ reasons }: Cause): boolean =>
-    reasons.every(({ kind }) => kind === 'volume-out-of-reach');
-  const isOnlyDrained = causes.some(({ reasons }) => reasons.some(({ kind }) => kind === 'cordoned'));
-  return (isOnlyDrained ? causes.find(isAboutData) : undefined) ?? causes[0]!;
+/** Data can't follow a pod, so where it is belongs to every answer. */
+function needsIn(causes: readonly Cause[]): string[] {
+  const { reasons, messages } = causes[0]!;
+  const needs = reasons.flatMap((reason) => needOf(reason) ?? []);
+  const [site] = ofKind(causes.flatMap((cause) => cause.reasons), 'volume-out-of-reach');
+  if (site) needs.push(`to reach the data of claim ${site.claim}, which is only ${formatArea(site.area)}`);
+  return needs.length > 0 ? needs : [`a way past this: ${messages[0]}`];
 }
 
-function needsIn({ reasons, messages }: Cause): string[] {
-  const needs = reasons.flatMap((reason) => needOf(reason) ?? []);
-  return needs.length > 0 ? needs : [`a way past this: ${messages[0]}`];
+function bestOf(funnel: Funnel): string {
+  return availableIn(funnel) > 0 && !funnel.all ? `, where the nearest has ${availableIn(funnel)}` : '';
 }
 
 function needOf(reason: Reason): string | undefined {
@@ -65,15 +66,13 @@ function needOf(reason: Reason): string | undefined {
     case 'host-port-taken':
       return `port ${reason.port.port}, which pod ${reason.holder.name} holds`;
     case 'too-few-devices':
-      return `a node with ${describeNeed(reason.funnel)} free`;
+      return `a node that can give it ${describeNeed(reason.funnel)}${bestOf(reason.funnel)}`;
     case 'device-conflict':
       return `a node with ${listed(reason.requests.map(({ funnel }) => describeNeed(funnel)))} that go together`;
     case 'device-class-missing':
       return `DeviceClass ${reason.className}, and a driver that publishes its devices`;
     case 'device-claim-unusable':
-      return reason.cause === 'missing-template'
-        ? `ResourceClaimTemplate ${reason.name}`
-        : `a usable ResourceClaim for ${reason.name}`;
+      return reason.cause === 'unnamed' ? `a claim or a template for its entry ${reason.name}` : `a ResourceClaim${reason.cause === 'missing-template' ? 'Template' : ''} named ${reason.name} that it can use`;
     case 'volume-claim-missing':
       return `a PersistentVolumeClaim named ${reason.claim}`;
     case 'claim-unbound':
@@ -81,8 +80,6 @@ function needOf(reason: Reason): string | undefined {
       return `a volume of ${reason.size} ${listed(reason.accessModes)} that claim ${reason.claim} can bind`;
     case 'no-storage-capacity':
       return `${reason.size} of free storage in class ${reason.storageClass}`;
-    case 'volume-out-of-reach':
-      return `the data of claim ${reason.claim}, which is only ${formatArea(reason.area)}, on a node that it can use`;
     case 'claim-held-by-pod':
       return `a claim for each pod, since ${reason.claim} serves only one`;
     case 'attach-limit':

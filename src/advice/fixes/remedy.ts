@@ -35,6 +35,10 @@ export interface Remedy {
 export interface Proposal {
   /** A repair holds one proposal of a topic. */
   readonly topic: string;
+  /** Proposals of one family are so alike that a fix from one of them is enough. The topic, if left out. */
+  readonly family?: string;
+  /** Its least dose leaves nothing for anybody else, and a more modest proposal stands beside it. */
+  readonly takesAllRoom?: boolean;
   readonly doses: number;
   /** From 1. It is called after the simulation is undone, so it may not read the cluster. */
   remedy(dose: number): Remedy;

@@ -1,9 +1,10 @@
 /** Tries proposals, the least invasive first, and builds on those that help without being enough. */
+import { isDeepStrictEqual } from 'node:util';
 import { proposalsFor } from './proposers/index.js';
 import { type Edit, type Proposal, type Remedy, WEIGHT } from './remedy.js';
 import { situationOf } from './situation.js';
-import { attempt, type Scenario, type Trial } from './trial.js';
-import { isAbout, isNearer, openTroubles, type Trouble } from './trouble.js';
+import { attempt, type Depth, type Scenario, type Trial } from './trial.js';
+import { isAbout, isNearer, isStuck, openTroubles, type Trouble } from './trouble.js';
 
 const MOST_REMEDIES = 5;
 const MOST_TRIALS_FOR_ONE = 120;
@@ -17,6 +18,7 @@ export interface Budget {
 
 export interface Repair {
   readonly remedies: readonly Remedy[];
+ readonly edits: readonly Edit[];
   readonly trial: Trial;
   readonly weight: number;
   readonly isByHand: boolean;
@@ -34,6 +36,8 @@ export interface Start {
   readonly baseline: readonly Trouble[];
   /** Edits that every trial makes first. */
   readonly settled: readonly Edit[];
+  /** Other workloads are still to be repaired with the room that is left. */
+  readonly isSharing?: boolean;
 }
 
 interface Choice {
@@ -44,6 +48,7 @@ interface Choice {
 interface Outcome {
   readonly choices: readonly Choice[];
   readonly trial: Trial;
+  readonly depth: Depth;
   /** The first trouble that is left, and what might mend it. */
   readonly open?: { readonly trouble: Trouble; readonly proposals: readonly Proposal[] };
 }
@@ -59,6 +64,7 @@ interface Lead {
 const remediesOf = (choices: readonly Choice[]): Remedy[] =>
   choices.map(({ proposal, dose }) => proposal.remedy(dose));
 const topicsOf = (choices: readonly Choice[]): string[] => choices.map(({ proposal }) => proposal.topic);
+const familiesOf = (choices: readonly Choice[]): string[] => choices.map(({ proposal }) => proposal.family ?? proposal.topic);
 const weightOf = (remedies: readonly Remedy[]): number =>
   remedies.reduce((sum, { weight }) => sum + weight, 0);
 const works = (outcome: Outcome | undefined): outcome is Outcome & { open: undefined } =>
@@ -73,10 +79,10 @@ export class Search {
   /** Proven, and waiting for the lighter leads to be tried. */
   readonly #repairs: Repair[] = [];
   readonly #queued = new Set<string>();
-  /** The topics of each repair found. Adding to them would only make it worse. */
+  /** The families in each repair found. Adding to them would only make it worse. */
   readonly #sufficient: string[][] = [];
-  #trials = 0;
-  #isCutShort = false;
+  readonly #found: (readonly Edit[])[] = [];
+ #trials = 0;
 
   constructor(scenario: Scenario, start: Start, budget: Budget) {
     this.#scenario = scenario;
@@ -85,16 +91,15 @@ export class Search {
     this.#queue([], start.goal, start.proposals);
   }
 
-  /** Whether it left a lead untried for lack of simulations. */
-  get isCutShort(): boolean {
-    return this.#isCutShort;
-  }
+  /** Once `next` has no more to give: whether that is for lack of simulations. */
+  get isCutShort(): boolean { return this.#leads.length > 0; }
 
-  /** The least invasive repair that it hasn't given yet. */
+  /** The least invasive repair that it hasn't given yet. A lead that is begun is followed to its end. */
   next(): Repair | undefined {
     for (;;) {
       const [[lead], [repair]] = [this.#leads, this.#repairs];
-      if (!lead || this.#isCutShort || (repair && repair.weight <= lead.weight)) return this.#repairs.shift();
+      const isSpent = this.#budget.left <= 0 || this.#trials >= MOST_TRIALS_FOR_ONE;
+      if (!lead || isSpent || (repair && repair.weight <= lead.weight)) return this.#repairs.shift();
       this.#follow(this.#leads.shift()!);
     }
   }
@@ -105,75 +110,83 @@ export class Search {
     for (const proposal of proposals) {
       const key = [...topics, proposal.topic].sort().join('\n');
       if (topics.includes(proposal.topic) || this.#queued.has(key)) continue;
+ if (this.#start.isSharing && proposal.takesAllRoom) continue;
       this.#queued.add(key);
       this.#leads.push({ choices, trouble, proposal, weight: weight + proposal.remedy(1).weight });
     }
     this.#leads.sort(byWeight);
   }
 
-  #follow({ choices, trouble, proposal }: Lead): void {
-    const taking = (dose: number): Choice[] => [...choices, { proposal, dose }];
-    // With two fixes to choose from, nobody wants a third that changes several things.
-    if (this.#isCovered(taking(1)) || (choices.length > 0 && this.#sufficient.length > 1)) return;
-    let outcome = this.#try(taking(1));
-    if (!works(outcome) && proposal.doses > 1) {
-      outcome = this.#try(taking(proposal.doses));
-      if (works(outcome)) outcome = this.#withLeastDose(outcome, choices.length, 1);
+  #follow(lead: Lead): void {
+    const { choices, trouble, proposal } = lead;
+    // Whoever has a fix to take has little use for a more tangled one.
+    const isTangled = choices.length > 0 && choices.length + this.#sufficient.length > 2 && this.#sufficient.length > 0;
+    if (isTangled || this.#isCovered([...choices, { proposal, dose: 1 }])) return;
+
+    const least = this.#try([...choices, { proposal, dose: 1 }], 'full');
+    let outcome = this.#dosed(least, lead, isStuck(this.#start.goal) ? 'quick' : 'full');
+    if (works(outcome) && outcome.depth === 'quick') {
+      const proof = this.#try(outcome.choices, 'full');
+      outcome = works(proof) ? proof : this.#dosed(least, lead, 'full');
     }
-    if (works(outcome)) this.#keep(this.#trimmed(outcome));
+    if (works(outcome)) this.#keep(outcome);
     else if (outcome?.open && isNearer(outcome.open.trouble, trouble))
       this.#queue(outcome.choices, outcome.open.trouble, outcome.open.proposals);
   }
 
   #isCovered(choices: readonly Choice[]): boolean {
-    const topics = topicsOf(choices);
-    return this.#sufficient.some((enough) => enough.every((topic) => topics.includes(topic)));
+    const families = familiesOf(choices);
+    return this.#sufficient.some((enough) => enough.every((family) => families.includes(family)));
   }
 
-  /** Bisects between a dose that is too little and the outcome's own. */
-  #withLeastDose(working: Outcome, index: number, tooLittle: number): Outcome {
-    const { proposal, dose } = working.choices[index]!;
-    if (dose - tooLittle <= 1) return working;
-    const middle = (tooLittle + dose) >> 1;
-    const outcome = this.#try(working.choices.with(index, { proposal, dose: middle }));
-    return works(outcome)
-      ? this.#withLeastDose(outcome, index, tooLittle)
-      : this.#withLeastDose(working, index, middle);
-  }
-
-  /** The earlier choices were made at full dose, and before it was known what the last would do. */
-  #trimmed(working: Outcome): Outcome {
-    let best = working;
-    for (let index = working.choices.length - 2; index >= 0; index--) {
-      const without = this.#try(best.choices.toSpliced(index, 1));
-      best = works(without) ? without : this.#withLeastDose(best, index, 0);
+  /** The least of everything that works or, if nothing does, what the full dose does. */
+  #dosed(least: Outcome | undefined, { choices, proposal }: Lead, depth: Depth): Outcome | undefined {
+    let best = least;
+    if (!works(best) && proposal.doses > 1) {
+      best = this.#try([...choices, { proposal, dose: proposal.doses }], depth);
+      if (works(best)) best = this.#bisected(best, choices.length, 1, depth);
+    }
+    // The earlier choices were made at full dose, and before it was known what the last would do.
+    for (let index = choices.length - 1; index >= 0 && works(best); index--) {
+      const without = this.#try(best.choices.toSpliced(index, 1), depth);
+      best = works(without) ? without : this.#bisected(best, index, 0, depth);
     }
     return best;
   }
 
+  /** For one choice, the least dose between one that is too little and its own. */
+  #bisected(working: Outcome, index: number, tooLittle: number, depth: Depth): Outcome {
+    const { proposal, dose } = working.choices[index]!;
+    if (dose - tooLittle <= 1) return working;
+    const middle = (tooLittle + dose) >> 1;
+    const outcome = this.#try(working.choices.with(index, { proposal, dose: middle }), depth);
+    return works(outcome) ? this.#bisected(outcome, index, tooLittle, depth) : this.#bisected(working, index, middle, depth);
+  }
+
   #keep({ choices, trial }: Outcome): void {
     if (this.#isCovered(choices)) return;
-    this.#sufficient.push(topicsOf(choices));
+    this.#sufficient.push(familiesOf(choices));
     const remedies = remediesOf(choices);
-    const isByHand =
-      trial.recreated.length > 0 || remedies.some(({ edits }) => edits.some(({ kind }) => kind === 'delete'));
-    this.#repairs.push({ remedies, trial, isByHand, weight: weightOf(remedies) + (isByHand ? BY_HAND : 0) });
+    const edits = remedies.flatMap((remedy) => remedy.edits);
+    if (this.#found.some((other) => isDeepStrictEqual(other, edits))) return;
+    this.#found.push(edits);
+    const isByHand = trial.recreated.length > 0 || edits.some(({ kind }) => kind === 'delete');
+    const weight = weightOf(remedies) + (isByHand ? BY_HAND : 0);
+    this.#repairs.push({ remedies, edits, trial, isByHand, weight });
     this.#repairs.sort(byWeight);
   }
 
-  #try(choices: readonly Choice[]): Outcome | undefined {
-    this.#isCutShort ||= this.#budget.left <= 0 || this.#trials >= MOST_TRIALS_FOR_ONE;
-    if (this.#isCutShort) return undefined;
+  #try(choices: readonly Choice[], depth: Depth): Outcome | undefined {
     this.#budget.left--;
     this.#trials++;
     const { goal, baseline, settled } = this.#start;
     const { cluster } = this.#scenario;
     const edits = [...settled, ...remediesOf(choices).flatMap((remedy) => remedy.edits)];
-    return attempt(edits, this.#scenario, (trial): Outcome => {
+    return attempt(edits, this.#scenario, depth, (trial): Outcome => {
       const [trouble] = openTroubles(trial.plan, goal, baseline);
-      if (!trouble) return { choices, trial };
+      if (!trouble) return { choices, trial, depth };
       const situation = situationOf(trouble, !isAbout(trouble, goal.object), { cluster, ...trial });
-      return { choices, trial, open: { trouble, proposals: proposalsFor(situation) } };
+      return { choices, trial, depth, open: { trouble, proposals: proposalsFor(situation) } };
     });
   }
 }

@@ -1,6 +1,6 @@
 /** Simulates the whole plan again with some edits made, and undoes it. */
 import { BerthError } from '../../api/error.js';
-import { isKind, type KubeObject } from '../../api/objects.js';
+import { isKind, type KubeObject, type ObjectRef } from '../../api/objects.js';
 import { isBound } from '../../api/volumes.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import type { SchedulerConfig } from '../../scheduler/config.js';
@@ -10,7 +10,7 @@ import { simulate } from '../../simulation/simulate.js';
 import { World } from '../../simulation/world.js';
 import type { Revision } from '../fix.js';
 import type { Edit } from './remedy.js';
-import { refOfManifest, revisedManifests, revisionsFor, stored } from './revisions.js';
+import { keyOfRef, refOfManifest, revisedManifests, revisionsFor, stored } from './revisions.js';
 
 /** What is to be repaired. */
 export interface Scenario {
@@ -18,7 +18,12 @@ export interface Scenario {
   readonly cluster: Cluster;
   readonly change: ProposedChange;
   readonly config?: SchedulerConfig;
+  /** A workload to restart after the change. The plan then tells of that restart in its place. */
+  readonly nextUpdate?: ObjectRef;
 }
+
+/** A quick simulation leaves out luck, which a fix must not depend on. */
+export type Depth = 'quick' | 'full';
 
 export interface Trial {
   /** With the edits made. */
@@ -32,10 +37,9 @@ export interface Trial {
 /** `inspect` sees the cluster as the trial leaves it. Undefined if the edits can't be made, or the API server would refuse them. */
 export function attempt<T>(
   edits: readonly Edit[],
-  scenario: Scenario,
-  inspect: (trial: Trial) => T,
+  scenario: Scenario, depth: Depth, inspect: (trial: Trial) => T,
 ): T | undefined {
-  const { cluster, config } = scenario;
+  const { cluster } = scenario;
   try {
     const revisions = revisionsFor(edits, scenario.change, cluster);
     if (!revisions) return undefined;
@@ -47,13 +51,26 @@ export function attempt<T>(
     };
     return cluster.whatIf(() => {
       makeDeletions(recreated, edits, scenario);
-      return inspect({ change, plan: simulate(cluster, change, { config }), revisions, recreated });
+      return inspect({ change, plan: planOf({ ...scenario, change }, depth), revisions, recreated });
     });
   } catch (error) {
     // With no edits made, the fault is in the user's own input.
     if (error instanceof BerthError && edits.length > 0) return undefined;
     throw error;
   }
+}
+
+function planOf({ cluster, change, config, nextUpdate }: Scenario, depth: Depth): Plan {
+  const options = { config, quick: depth === 'quick' };
+  const plan = simulate(cluster, change, options);
+  const isUpdated = (ref: ObjectRef): boolean => nextUpdate !== undefined && keyOfRef(ref) === keyOfRef(nextUpdate);
+  if (!nextUpdate || plan.workloads.some((each) => isUpdated(each) && each.problems.length > 0)) return plan;
+  const next = simulate(cluster, { restarts: [nextUpdate] }, options);
+  return {
+    ...plan,
+    workloads: [...plan.workloads.filter((each) => !isUpdated(each)), ...next.workloads.filter(isUpdated)],
+    warnings: [...plan.warnings, ...next.warnings],
+  };
 }
 
 function objectInTheWay(object: KubeObject, { cluster, change }: Scenario): KubeObject | undefined {

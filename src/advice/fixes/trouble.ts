@@ -1,6 +1,6 @@
 /** What a plan finds wrong with one object, and whether another plan has mended it. */
 import type { ObjectRef } from '../../api/objects.js';
-import { topicOf } from '../../scheduler/reasons/reason.js';
+import { effectOf, topicOf } from '../../scheduler/reasons/reason.js';
 import type { Plan, Problem, Warning, WorkloadPlan } from '../../simulation/plan.js';
 import { keyOfRef } from './revisions.js';
 
@@ -39,6 +39,12 @@ export function troublesOf({ objects, workloads, warnings }: Plan): Trouble[] {
 /** The other troubles are only risks. */
 export function isStuck({ kind }: Trouble): boolean {
   return kind === 'blocked' || kind === 'existing-trouble';
+}
+
+/** The workload is ready, and the trouble would come with its next update. */
+export function isAboutNextUpdate({ kind, problems, workload }: Trouble): boolean {
+  if (kind === 'cannot-update') return true;
+  return kind === 'luck' && problems[0]?.kind === 'stalled' && workload?.timeline.length === 0;
 }
 
 export function isAbout({ object }: Trouble, ref: ObjectRef): boolean {
@@ -84,7 +90,7 @@ function hindrancesIn(problem: Problem): string[] {
   switch (problem.kind) {
     case 'pending':
       // A node that is left with fewer reasons counts, even if another still has them all.
-      return problem.causes.map(({ reasons }) => reasons.map(topicOf).join());
+      return problem.causes.map(({ reasons }) => reasons.map((reason) => `${topicOf(reason)} ${effectOf(reason)}`).join());
     case 'refused':
       return [
         problem.denial.kind === 'quota-exceeded'

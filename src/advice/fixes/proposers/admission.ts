@@ -1,6 +1,6 @@
 /** What the API server refuses: quotas, limit ranges and missing classes. */
 import { nearestName } from '../../../api/model/nearest.js';
-import { displayName, entry } from '../../../api/objects.js';
+import { entry } from '../../../api/objects.js';
 import { formatOf, formatQuantity, parseQuantity, UNIT } from '../../../api/quantity.js';
 import { amountOf, quantityOf } from '../../../api/resources.js';
 import { listed } from '../../../api/words.js';
@@ -60,8 +60,8 @@ function largerQuota(
         };
       });
       return {
-        title: `${displayName(target)}: ${raised.map(({ resource, to }) => `${resource}: ${to}`).join(', ')}`,
-        cost: `raises the quota from ${listed(raised.map(({ hard }) => hard))}`,
+        title: `raise quota ${quota} to ${listed(raised.map(({ resource, to }) => `${to} ${resource}`))}`,
+        cost: `the quota is ${raised.map(({ hard }) => hard).join(' and ')} now`,
         weight: WEIGHT.policy,
         edits: raised.map(({ resource, to }) => set(target, ['spec', 'hard', resource], to)),
       };

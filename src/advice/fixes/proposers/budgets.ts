@@ -1,5 +1,5 @@
 /** Disruption budgets that keep a drain from finishing. */
-import { displayName, isKind, type ObjectRef } from '../../../api/objects.js';
+import { isKind, type ObjectRef } from '../../../api/objects.js';
 import { counted } from '../../../api/words.js';
 import type { BudgetState } from '../../../simulation/plan.js';
 import { type Proposal, set, single, WEIGHT } from '../remedy.js';
@@ -20,7 +20,7 @@ export function proposeForBudgets(situation: Situation): Proposal[] {
 
 function withoutBudget(target: ObjectRef): Proposal {
   return single({
-    title: `delete ${displayName(target)}`,
+    title: `delete budget ${target.name}`,
     cost: 'the pods that only it covers lose their budget',
     weight: WEIGHT.compromise,
     edits: [{ kind: 'delete', target }],
@@ -29,7 +29,7 @@ function withoutBudget(target: ObjectRef): Proposal {
 
 function evictUnready(target: ObjectRef): Proposal {
   return single({
-    title: `${displayName(target)}: unhealthyPodEvictionPolicy: AlwaysAllow`,
+    title: `unhealthyPodEvictionPolicy: AlwaysAllow in budget ${target.name}`,
     cost: 'unready pods lose their protection',
     weight: WEIGHT.tuning,
     edits: [set(target, ['spec', 'unhealthyPodEvictionPolicy'], 'AlwaysAllow')],
@@ -53,7 +53,7 @@ function moreReplicas({ desiredHealthy, currentHealthy }: BudgetState, { subject
 function looserBudget({ expectedPods, currentHealthy }: BudgetState, target: ObjectRef): Proposal {
   const maxUnavailable = Math.max(expectedPods - currentHealthy, 0) + 1;
   const remedy = {
-    title: `${displayName(target)}: maxUnavailable: ${maxUnavailable}`,
+    title: `maxUnavailable: ${maxUnavailable} in budget ${target.name}`,
     weight: WEIGHT.policy,
     edits: [
       set(target, ['spec', 'maxUnavailable'], maxUnavailable),

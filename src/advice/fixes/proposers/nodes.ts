@@ -2,10 +2,11 @@
 import type { Node } from '../../../api/generated/types.js';
 import { HOSTNAME, REGION, ZONE } from '../../../api/labels.js';
 import { entry, refTo } from '../../../api/objects.js';
-import { type Labels, meets } from '../../../api/selectors.js';
+import { type Labels, meetsAll } from '../../../api/selectors.js';
 import { CORDON_TAINT } from '../../../api/taints.js';
 import { counted, listed } from '../../../api/words.js';
 import { type Area, formatArea } from '../../../cluster/areas.js';
+import type { Cluster } from '../../../cluster/cluster.js';
 import type { Cause } from '../../../scheduler/causes.js';
 import type { Reason } from '../../../scheduler/reasons/reason.js';
 import { blueprintOf, isPassingTaint, nodesLike } from '../../node-like.js';
@@ -20,6 +21,8 @@ const PLACE_LABEL = /[/.](zone|region)$/;
 /** A node to copy, and where to put the copies. */
 interface Model {
   readonly node: Node;
+  /** How many of the pods it would hold, going by what it is short of now. */
+  readonly room: number;
   readonly area?: Area;
   readonly labels?: Labels;
 }
@@ -29,7 +32,7 @@ export function proposeNodes(situation: Situation): Proposal[] {
   const uncordons = causes.flatMap((cause) => uncordon(cause, situation));
   // A new node only gives a DaemonSet one more pod to place.
   if (trouble.object.kind === 'DaemonSet') return uncordons;
-  const models = causes.flatMap((cause) => modelIn(cause, situation) ?? []);
+  const models = causes.flatMap((cause) => modelIn(cause, situation) ?? []).sort((a, b) => b.room - a.room);
   const asTheyAre = models.filter(({ area }) => !area);
   return [
     ...uncordons,
@@ -69,38 +72,35 @@ function uncordon({ nodes, reasons }: Cause, { cluster, drained }: Situation): P
   return cordoned.length > 0 ? [proposal] : [];
 }
 
-/** The largest of the nodes, if an empty one like it, perhaps in another zone, would take the pod. */
+/** The roomiest of the nodes, if an empty one like it, perhaps in another zone, would take the pod. */
 function modelIn({ nodes, reasons }: Cause, { cluster }: Situation): Model | undefined {
+  const [best] = nodes
+    .map((name) => ({ node: cluster.get('Node', undefined, name)!, room: roomOn(name, reasons, cluster) }))
+    .sort((a, b) => b.room - a.room);
+  if (!best?.node || best.room < 1) return undefined;
   const lasting = reasons.filter((reason) => !passesWithNewNode(reason));
-  const size = (name: string): number =>
-    cluster.nodes.allocatable(ofKind(reasons, 'insufficient')[0]?.resource ?? 'cpu')[
-      cluster.nodes.indexOf(name) ?? -1
-    ] ?? 0;
-  const node = cluster.get(
-    'Node',
-    undefined,
-    nodes.reduce((best, name) => (size(name) > size(best) ? name : best), nodes[0] ?? ''),
-  );
-  const isTooSmall = ofKind(reasons, 'insufficient').some(
-    ({ resource, needed }) =>
-      needed > (cluster.nodes.allocatable(resource)[cluster.nodes.indexOf(node?.metadata.name) ?? -1] ?? 0),
-  );
-  if (!node || isTooSmall) return undefined;
-  if (lasting.length === 0) return { node };
+  if (lasting.length === 0) return best;
+  const place = placeThatMeets(lasting);
+  if (!place) return undefined;
+  const area = [Object.entries(place).map(([key, value]) => ({ key, operator: 'In', values: [value] }))];
+  return { ...best, area, labels: movedTo(place, best.node) };
+}
 
-  const areas = lasting.map(areaWantedBy);
-  const terms = areas.map((area) =>
-    area?.find((term) => term.every(({ key, operator }) => PLACE_LABEL.test(key) && operator === 'In')),
-  );
-  if (terms.some((term) => !term)) return undefined;
+function roomOn(name: string, reasons: readonly Reason[], { nodes }: Cluster): number {
+  const node = nodes.indexOf(name) ?? -1;
+  const counts = ofKind(reasons, 'insufficient').map(({ resource, needed }) => (nodes.allocatable(resource)[node] ?? 0) / needed);
+  return counts.length > 0 ? Math.floor(Math.min(...counts)) : 1;
+}
+
+/** The zone or region in which none of the reasons would hold. */
+function placeThatMeets(reasons: readonly Reason[]): Labels | undefined {
+  const isPlace = (term: Area[number]): boolean => term.every(({ key, operator }) => PLACE_LABEL.test(key) && operator === 'In');
+  const terms = reasons.map((reason) => areaWantedBy(reason)?.find(isPlace));
+  if (terms.includes(undefined)) return undefined;
   const wanted = terms.flatMap((term) => term ?? []);
-  const place = Object.fromEntries(wanted.map(({ key, values = [] }) => [key, values[0] ?? '']));
-  const area = [
-    wanted.slice(0, 1).map((requirement) => ({ ...requirement, values: requirement.values?.slice(0, 1) })),
-  ];
-  return wanted.every((requirement) => meets(place, requirement))
-    ? { node, area, labels: movedTo(place, node) }
-    : undefined;
+  const suitsAll = (key: string, value: string): boolean => wanted.every((other) => other.key !== key || other.values?.includes(value));
+  const place = Object.fromEntries(wanted.flatMap(({ key, values = [] }) => values.filter((value) => suitsAll(key, value)).slice(0, 1).map((value) => [key, value])));
+  return meetsAll(place, wanted) ? place : undefined;
 }
 
 /** A node states its zone under several keys, which must agree. */
@@ -147,6 +147,7 @@ function moreLike({ node, area, labels }: Model, { cluster, podsMissing }: Situa
   const like = `like ${node.metadata.name.replace(/-new-\d+$/, '')}${area ? ` ${formatArea(area)}` : ''}`;
   return {
     topic: `nodes ${like}`,
+ family: 'nodes',
     // One to spare, for an update's extra pod.
     doses: Math.min(podsMissing + 1, MOST_NEW_NODES),
     remedy: (count) => ({

@@ -5,7 +5,7 @@ import { isReady } from '../../../api/pods.js';
 import { amountOf, formatAmount, isExtendedResource, quantityOf } from '../../../api/resources.js';
 import { listed } from '../../../api/words.js';
 import { isWorkload, podsOfWorkload } from '../../../simulation/workloads.js';
-import { type Proposal, WEIGHT } from '../remedy.js';
+import { type Proposal, type Remedy, single, WEIGHT } from '../remedy.js';
 import { ofKind, type Situation, type Subject } from '../situation.js';
 
 /** A request that keeps this share of its size is trimmed; below it, the workload is no longer what was asked for. */
@@ -43,7 +43,7 @@ export function proposeForRequests(situation: Situation): Proposal[] {
     excesses.map(({ resource }) => resource.replace(/^requests\./, '')),
   );
   return [...new Set([...short, ...overQuota])].flatMap(
-    (resource) => lowerCap(resource, subject, situation) ?? [],
+    (resource) => lowerCaps(resource, subject, situation),
   );
 }
 
@@ -54,47 +54,44 @@ function requestOf({ resources }: Consumer, resource: string): number {
 const largestRequest = (spec: PodSpec, resource: string): number =>
   Math.max(...consumersOf(spec).map((consumer) => requestOf(consumer, resource)));
 
-/** A cap lowers the largest requests first, and leaves sidecars alone. */
-function lowerCap(resource: string, subject: Subject, situation: Situation): Proposal | undefined {
+/** The largest that fits, and the request that its ready pods have. */
+function lowerCaps(resource: string, subject: Subject, situation: Situation): Proposal[] {
   const largest = largestRequest(subject.admitted, resource);
-  const { cluster } = situation;
-  const roomiest = cluster.nodes.allocatable(resource).reduce((most, amount) => Math.max(most, amount), 0);
+  const roomiest = situation.cluster.nodes.allocatable(resource).reduce((most, amount) => Math.max(most, amount), 0);
   const top = Math.min(largest, roomiest);
-  if (top === 0 || resource.startsWith('hugepages-')) return undefined;
-  const isDevice = isExtendedResource(resource);
-  const step = isDevice ? 1 : stepFor(resource, top);
+  if (top === 0 || resource.startsWith('hugepages-')) return [];
+  const running = runningRequest(resource, subject, situation);
+  const step = isExtendedResource(resource) ? 1 : stepFor(resource, top);
   const first = Math.floor(Math.min(largest - 1, top) / step);
-  const last = Math.max(
-    Math.floor(Math.min(top * LEAST_SHARE, runningRequest(resource, subject, situation)) / step),
-    1,
-  );
-  if (first < last) return undefined;
-
-  const consumers = consumersOf(subject.admitted);
-  return {
+  const last = Math.max(Math.floor(Math.min(top * LEAST_SHARE, running) / step), 1);
+  const ladder: Proposal = {
     topic: `request ${resource}`,
+    takesAllRoom: running < largest,
     doses: first - last + 1,
-    remedy(dose) {
-      const cap = (first - dose + 1) * step;
-      const quantity = quantityOf(resource, cap);
-      const lowered = consumers.filter((consumer) => requestOf(consumer, resource) > cap);
-      // An extended resource's request must equal its limit.
-      const sides = ({ resources }: Consumer): string[] =>
-        isDevice ? ['limits', ...(entry(resources.requests, resource) ? ['requests'] : [])] : ['requests'];
-      const whose = consumers.length > 1 ? ` for ${listed(lowered.map(({ name }) => name))}` : '';
-      return {
-        title: `request ${quantity} ${resource}${whose}`,
-        cost: `lowers the ${resource} request from ${formatAmount(resource, largest)} to ${formatAmount(resource, cap)}`,
-        weight: isDevice
-          ? WEIGHT.lastResort
-          : cap >= largest * MODEST_SHARE
-            ? WEIGHT.policy + 5
-            : WEIGHT.compromise + 1,
-        edits: lowered.flatMap((consumer) =>
-          sides(consumer).map((side) => subject.set([...consumer.path, side, resource], quantity)),
-        ),
-      };
-    },
+    remedy: (dose) => capped(resource, (first - dose + 1) * step, subject),
+  };
+  const proposals = first < last ? [] : [ladder];
+  if (running >= largest) return proposals;
+  const { title, weight, ...remedy } = capped(resource, running, subject);
+  return [...proposals, single({ ...remedy, title: `${title}, as it does now`, weight: weight + 1 }, `keep ${resource}`)];
+}
+
+/** A cap lowers the largest requests first, and leaves sidecars alone. */
+function capped(resource: string, cap: number, subject: Subject): Remedy {
+  const consumers = consumersOf(subject.admitted);
+  const largest = largestRequest(subject.admitted, resource);
+  const quantity = quantityOf(resource, cap);
+  const lowered = consumers.filter((consumer) => requestOf(consumer, resource) > cap);
+  const isDevice = isExtendedResource(resource);
+  // An extended resource's request must equal its limit.
+  const sides = isDevice ? ['requests', 'limits'] : ['requests'];
+  const whose = consumers.length > 1 ? ` for ${listed(lowered.map(({ name }) => name))}` : '';
+  const cutWeight = cap >= largest * MODEST_SHARE ? WEIGHT.policy + 5 : WEIGHT.compromise + 1;
+  return {
+    title: `request ${quantity} ${resource}${whose}`,
+    cost: `lowers the ${resource} request from ${formatAmount(resource, largest)} to ${formatAmount(resource, cap)}`,
+    weight: isDevice ? WEIGHT.lastResort : cutWeight,
+    edits: lowered.flatMap(({ path }) => sides.map((side) => subject.set([...path, side, resource], quantity))),
   };
 }
 

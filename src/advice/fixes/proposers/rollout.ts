@@ -1,8 +1,7 @@
 /** How a workload replaces its pods, and how many it runs. */
-import type { Deployment } from '../../../api/generated/types.js';
-import { isKind } from '../../../api/objects.js';
+import { isKind, type ObjectRef } from '../../../api/objects.js';
 import { counted } from '../../../api/words.js';
-import { type Proposal, set, single, WEIGHT } from '../remedy.js';
+import { type Proposal, type Remedy, set, single, WEIGHT } from '../remedy.js';
 import { ofKind, problemsOfKind, type Situation, type Subject } from '../situation.js';
 import { isStuck } from '../trouble.js';
 
@@ -17,41 +16,46 @@ export function proposeForRollout(situation: Situation): Proposal[] {
 }
 
 function strategies({ ref, object }: Subject, situation: Situation): Proposal[] {
-  const { trouble, reasons, obstacles } = situation;
+  const { trouble, reasons } = situation;
   const [stall] = problemsOfKind(trouble, 'stalled');
-  const sharesDisk =
-    ofKind(reasons, 'claim-held-by-pod', 'disk-held-by-pod').length +
-      ofKind(obstacles, 'attached-elsewhere').length >
-      0 ||
-    (trouble.warning?.kind === 'luck' && trouble.warning.cause === 'read-write-once');
-  const mayHelp = stall ? stall.oldReady > 0 || stall.waitsOnOldPods : !isStuck(trouble);
-  if (!mayHelp) return [];
+  const hasOldPods = stall ? stall.oldReady > 0 || stall.waitsOnOldPods : !isStuck(trouble);
+  if (!hasOldPods) return [];
+  if (isKind(object, 'DaemonSet'))
+    return object.spec.updateStrategy?.rollingUpdate?.maxSurge ? [withoutSurge(ref, 'updateStrategy', 1)] : [];
+  if (!isKind(object, 'Deployment') || object.spec.strategy?.type === 'Recreate') return [];
+  if (sharesDisk(situation)) return [recreate(ref)];
 
-  const withoutSurge = (field: string, doses: number): Proposal => ({
-    topic: 'strategy',
+  const { replicas = 1 } = object.spec;
+  // When a pod goes, kube-scheduler 1.34 retries the pods that avoid it, but not those that it repels.
+  const isRetriedLate = ofKind(reasons, 'anti-affinity-of-other').length > 0 && ofKind(reasons, 'anti-affinity').length === 0;
+  if (!isRetriedLate) return [withoutSurge(ref, 'strategy', replicas)];
+  const slow = { weight: WEIGHT.policy, cost: 'each step can wait 5 minutes for the scheduler to try again' };
+  return [recreate(ref), withoutSurge(ref, 'strategy', replicas, slow)];
+}
+
+function sharesDisk({ trouble: { warning }, reasons, obstacles }: Situation): boolean {
+  const holds = [...ofKind(reasons, 'claim-held-by-pod', 'disk-held-by-pod'), ...ofKind(obstacles, 'attached-elsewhere')];
+  return holds.length > 0 || (warning?.kind === 'luck' && warning.cause === 'read-write-once');
+}
+
+function withoutSurge(ref: ObjectRef, field: string, doses: number, price: Pick<Remedy, 'weight' | 'cost'> = { weight: WEIGHT.tuning }): Proposal {
+  return {
+    topic: 'surge',
     doses,
     remedy: (maxUnavailable) => ({
+      ...price,
       title: `maxSurge: 0, maxUnavailable: ${maxUnavailable}`,
-      weight: WEIGHT.tuning,
       edits: [
         set(ref, ['spec', field, 'rollingUpdate', 'maxSurge'], 0),
         set(ref, ['spec', field, 'rollingUpdate', 'maxUnavailable'], maxUnavailable),
       ],
     }),
-  });
-  if (isKind(object, 'DaemonSet'))
-    return object.spec.updateStrategy?.rollingUpdate?.maxSurge ? [withoutSurge('updateStrategy', 1)] : [];
-  if (!isKind(object, 'Deployment') || !isRolling(object)) return [];
-  if (!sharesDisk) return [withoutSurge('strategy', object.spec.replicas ?? 1)];
-  const edits = [
-    set(ref, ['spec', 'strategy', 'type'], 'Recreate'),
-    set(ref, ['spec', 'strategy', 'rollingUpdate'], undefined),
-  ];
-  return [single({ title: 'strategy: Recreate', weight: WEIGHT.tuning, edits }, 'strategy')];
+  };
 }
 
-function isRolling({ spec }: Deployment): boolean {
-  return spec.strategy?.type !== 'Recreate';
+function recreate(ref: ObjectRef): Proposal {
+  const edits = [set(ref, ['spec', 'strategy', 'type'], 'Recreate'), set(ref, ['spec', 'strategy', 'rollingUpdate'], undefined)];
+  return single({ title: 'strategy: Recreate', weight: WEIGHT.tuning, edits });
 }
 
 function podsToDelete({ ref: { namespace } }: Subject, { trouble }: Situation): Proposal[] {
