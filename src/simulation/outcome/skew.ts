@@ -21,7 +21,7 @@ export function warnOfSkew(object: ObjectRef, pods: readonly Pod[], world: World
   for (const { source, counted, pods: selected } of constraintsOf(probe, world.cluster, DEFAULT_SETTINGS)
     ?.hard ?? []) {
     const { topologyKey, maxSkew } = source;
-    const byDomain = selected.over(counted).counts;
+    const byDomain = selected().over(counted).counts;
     const counts = Array.from(counted.inhabited, (domain) => byDomain[domain]!).sort((a, b) => b - a);
     if (counts.length === 0 || counts[0]! - counts.at(-1)! <= maxSkew) continue;
     const shown = counts.length <= COUNTS_SHOWN ? counts.join(', ') : `${counts[0]} down to ${counts.at(-1)}`;
