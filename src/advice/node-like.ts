@@ -83,16 +83,24 @@ function renamed(labels: Labels | undefined, model: Node, name: string): Labels 
 
 function copyOfNode(model: Node, name: string, labels: Labels): Node {
   const { apiVersion, kind, metadata, spec, status } = model;
- const allocatable = status?.allocatable ?? {};
+  const allocatable = status?.allocatable ?? {};
   const taints = spec.taints
     ?.filter((taint) => !isPassingTaint(taint))
     .map((taint) => withEntries(taint, { timeAdded: undefined }));
   return {
     apiVersion,
     kind,
-    metadata: { name, labels: { ...renamed(metadata.labels, model, name), ...labels, [HOSTNAME]: name }, annotations: { [ATTACHES_BY_CONTROLLER]: 'true' } },
+    metadata: {
+      name,
+      labels: { ...renamed(metadata.labels, model, name), ...labels, [HOSTNAME]: name },
+      annotations: { [ATTACHES_BY_CONTROLLER]: 'true' },
+    },
     spec: taints?.length ? { taints } : {},
-    status: { capacity: status?.capacity ?? allocatable, allocatable, conditions: [{ type: 'Ready', status: 'True' }] },
+    status: {
+      capacity: status?.capacity ?? allocatable,
+      allocatable,
+      conditions: [{ type: 'Ready', status: 'True' }],
+    },
   };
 }
 

@@ -47,7 +47,8 @@ function resultOf(goal: Trouble, { workloads, disruptions }: Plan): string {
   if (isDrain) return `the drain finishes${serviceOf(workload)}`;
   if (goal.kind === 'skewed-spread') return 'ends within maxSkew';
   const what = isAboutNextUpdate(goal) ? 'an update ' : goal.workload?.timeline.length ? '' : 'a restart ';
-  if (timeline.length > 0) return `${what}finishes${goal.kind === 'luck' ? ' without luck' : ''}${serviceOf(workload)}`;
+  if (timeline.length > 0)
+    return `${what}finishes${goal.kind === 'luck' ? ' without luck' : ''}${serviceOf(workload)}`;
   return `${ready} of ${desired} ready${goal.kind === 'luck' ? ', without luck' : ''}`;
 }
 

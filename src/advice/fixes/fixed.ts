@@ -63,7 +63,11 @@ function repairInTurn(scenario: Scenario, isSharing: boolean): Pass {
   return { trial, made, isCutShort: budget.left <= 0 };
 }
 
-function nextStart(settled: readonly Edit[], tried: ReadonlySet<string>, scenario: Scenario): { trial: Trial; start?: Start } {
+function nextStart(
+  settled: readonly Edit[],
+  tried: ReadonlySet<string>,
+  scenario: Scenario,
+): { trial: Trial; start?: Start } {
   // These edits have all passed a trial before.
   return attempt(settled, scenario, 'full', (trial) => {
     const baseline = troublesOf(trial.plan);

@@ -48,7 +48,10 @@ function needsOf(problem: Problem): string[] {
 function needsIn(causes: readonly Cause[]): string[] {
   const { reasons, messages } = causes[0]!;
   const needs = reasons.flatMap((reason) => needOf(reason) ?? []);
-  const [site] = ofKind(causes.flatMap((cause) => cause.reasons), 'volume-out-of-reach');
+  const [site] = ofKind(
+    causes.flatMap((cause) => cause.reasons),
+    'volume-out-of-reach',
+  );
   if (site) needs.push(`to reach the data of claim ${site.claim}, which is only ${formatArea(site.area)}`);
   return needs.length > 0 ? needs : [`a way past this: ${messages[0]}`];
 }
@@ -72,7 +75,9 @@ function needOf(reason: Reason): string | undefined {
     case 'device-class-missing':
       return `DeviceClass ${reason.className}, and a driver that publishes its devices`;
     case 'device-claim-unusable':
-      return reason.cause === 'unnamed' ? `a claim or a template for its entry ${reason.name}` : `a ResourceClaim${reason.cause === 'missing-template' ? 'Template' : ''} named ${reason.name} that it can use`;
+      return reason.cause === 'unnamed'
+        ? `a claim or a template for its entry ${reason.name}`
+        : `a ResourceClaim${reason.cause === 'missing-template' ? 'Template' : ''} named ${reason.name} that it can use`;
     case 'volume-claim-missing':
       return `a PersistentVolumeClaim named ${reason.claim}`;
     case 'claim-unbound':

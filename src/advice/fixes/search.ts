@@ -18,7 +18,7 @@ export interface Budget {
 
 export interface Repair {
   readonly remedies: readonly Remedy[];
- readonly edits: readonly Edit[];
+  readonly edits: readonly Edit[];
   readonly trial: Trial;
   readonly weight: number;
   readonly isByHand: boolean;
@@ -64,7 +64,8 @@ interface Lead {
 const remediesOf = (choices: readonly Choice[]): Remedy[] =>
   choices.map(({ proposal, dose }) => proposal.remedy(dose));
 const topicsOf = (choices: readonly Choice[]): string[] => choices.map(({ proposal }) => proposal.topic);
-const familiesOf = (choices: readonly Choice[]): string[] => choices.map(({ proposal }) => proposal.family ?? proposal.topic);
+const familiesOf = (choices: readonly Choice[]): string[] =>
+  choices.map(({ proposal }) => proposal.family ?? proposal.topic);
 const weightOf = (remedies: readonly Remedy[]): number =>
   remedies.reduce((sum, { weight }) => sum + weight, 0);
 const works = (outcome: Outcome | undefined): outcome is Outcome & { open: undefined } =>
@@ -82,7 +83,7 @@ export class Search {
   /** The families in each repair found. Adding to them would only make it worse. */
   readonly #sufficient: string[][] = [];
   readonly #found: (readonly Edit[])[] = [];
- #trials = 0;
+  #trials = 0;
 
   constructor(scenario: Scenario, start: Start, budget: Budget) {
     this.#scenario = scenario;
@@ -92,7 +93,9 @@ export class Search {
   }
 
   /** Once `next` has no more to give: whether that is for lack of simulations. */
-  get isCutShort(): boolean { return this.#leads.length > 0; }
+  get isCutShort(): boolean {
+    return this.#leads.length > 0;
+  }
 
   /** The least invasive repair that it hasn't given yet. A lead that is begun is followed to its end. */
   next(): Repair | undefined {
@@ -110,7 +113,7 @@ export class Search {
     for (const proposal of proposals) {
       const key = [...topics, proposal.topic].sort().join('\n');
       if (topics.includes(proposal.topic) || this.#queued.has(key)) continue;
- if (this.#start.isSharing && proposal.takesAllRoom) continue;
+      if (this.#start.isSharing && proposal.takesAllRoom) continue;
       this.#queued.add(key);
       this.#leads.push({ choices, trouble, proposal, weight: weight + proposal.remedy(1).weight });
     }
@@ -120,7 +123,8 @@ export class Search {
   #follow(lead: Lead): void {
     const { choices, trouble, proposal } = lead;
     // Whoever has a fix to take has little use for a more tangled one.
-    const isTangled = choices.length > 0 && choices.length + this.#sufficient.length > 2 && this.#sufficient.length > 0;
+    const isTangled =
+      choices.length > 0 && choices.length + this.#sufficient.length > 2 && this.#sufficient.length > 0;
     if (isTangled || this.#isCovered([...choices, { proposal, dose: 1 }])) return;
 
     const least = this.#try([...choices, { proposal, dose: 1 }], 'full');
@@ -160,7 +164,9 @@ export class Search {
     if (dose - tooLittle <= 1) return working;
     const middle = (tooLittle + dose) >> 1;
     const outcome = this.#try(working.choices.with(index, { proposal, dose: middle }), depth);
-    return works(outcome) ? this.#bisected(outcome, index, tooLittle, depth) : this.#bisected(working, index, middle, depth);
+    return works(outcome)
+      ? this.#bisected(outcome, index, tooLittle, depth)
+      : this.#bisected(working, index, middle, depth);
   }
 
   #keep({ choices, trial }: Outcome): void {

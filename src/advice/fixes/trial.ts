@@ -37,7 +37,9 @@ export interface Trial {
 /** `inspect` sees the cluster as the trial leaves it. Undefined if the edits can't be made, or the API server would refuse them. */
 export function attempt<T>(
   edits: readonly Edit[],
-  scenario: Scenario, depth: Depth, inspect: (trial: Trial) => T,
+  scenario: Scenario,
+  depth: Depth,
+  inspect: (trial: Trial) => T,
 ): T | undefined {
   const { cluster } = scenario;
   try {
@@ -63,7 +65,8 @@ export function attempt<T>(
 function planOf({ cluster, change, config, nextUpdate }: Scenario, depth: Depth): Plan {
   const options = { config, quick: depth === 'quick' };
   const plan = simulate(cluster, change, options);
-  const isUpdated = (ref: ObjectRef): boolean => nextUpdate !== undefined && keyOfRef(ref) === keyOfRef(nextUpdate);
+  const isUpdated = (ref: ObjectRef): boolean =>
+    nextUpdate !== undefined && keyOfRef(ref) === keyOfRef(nextUpdate);
   if (!nextUpdate || plan.workloads.some((each) => isUpdated(each) && each.problems.length > 0)) return plan;
   const next = simulate(cluster, { restarts: [nextUpdate] }, options);
   return {

@@ -90,7 +90,9 @@ function hindrancesIn(problem: Problem): string[] {
   switch (problem.kind) {
     case 'pending':
       // A node that is left with fewer reasons counts, even if another still has them all.
-      return problem.causes.map(({ reasons }) => reasons.map((reason) => `${topicOf(reason)} ${effectOf(reason)}`).join());
+      return problem.causes.map(({ reasons }) =>
+        reasons.map((reason) => `${topicOf(reason)} ${effectOf(reason)}`).join(),
+      );
     case 'refused':
       return [
         problem.denial.kind === 'quota-exceeded'

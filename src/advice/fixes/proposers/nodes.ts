@@ -88,18 +88,29 @@ function modelIn({ nodes, reasons }: Cause, { cluster }: Situation): Model | und
 
 function roomOn(name: string, reasons: readonly Reason[], { nodes }: Cluster): number {
   const node = nodes.indexOf(name) ?? -1;
-  const counts = ofKind(reasons, 'insufficient').map(({ resource, needed }) => (nodes.allocatable(resource)[node] ?? 0) / needed);
+  const counts = ofKind(reasons, 'insufficient').map(
+    ({ resource, needed }) => (nodes.allocatable(resource)[node] ?? 0) / needed,
+  );
   return counts.length > 0 ? Math.floor(Math.min(...counts)) : 1;
 }
 
 /** The zone or region in which none of the reasons would hold. */
 function placeThatMeets(reasons: readonly Reason[]): Labels | undefined {
-  const isPlace = (term: Area[number]): boolean => term.every(({ key, operator }) => PLACE_LABEL.test(key) && operator === 'In');
+  const isPlace = (term: Area[number]): boolean =>
+    term.every(({ key, operator }) => PLACE_LABEL.test(key) && operator === 'In');
   const terms = reasons.map((reason) => areaWantedBy(reason)?.find(isPlace));
   if (terms.includes(undefined)) return undefined;
   const wanted = terms.flatMap((term) => term ?? []);
-  const suitsAll = (key: string, value: string): boolean => wanted.every((other) => other.key !== key || other.values?.includes(value));
-  const place = Object.fromEntries(wanted.flatMap(({ key, values = [] }) => values.filter((value) => suitsAll(key, value)).slice(0, 1).map((value) => [key, value])));
+  const suitsAll = (key: string, value: string): boolean =>
+    wanted.every((other) => other.key !== key || other.values?.includes(value));
+  const place = Object.fromEntries(
+    wanted.flatMap(({ key, values = [] }) =>
+      values
+        .filter((value) => suitsAll(key, value))
+        .slice(0, 1)
+        .map((value) => [key, value]),
+    ),
+  );
   return meetsAll(place, wanted) ? place : undefined;
 }
 
@@ -147,7 +158,7 @@ function moreLike({ node, area, labels }: Model, { cluster, podsMissing }: Situa
   const like = `like ${node.metadata.name.replace(/-new-\d+$/, '')}${area ? ` ${formatArea(area)}` : ''}`;
   return {
     topic: `nodes ${like}`,
- family: 'nodes',
+    family: 'nodes',
     // One to spare, for an update's extra pod.
     doses: Math.min(podsMissing + 1, MOST_NEW_NODES),
     remedy: (count) => ({

@@ -42,8 +42,8 @@ export function proposeForRequests(situation: Situation): Proposal[] {
   const overQuota = ofKind(denials, 'quota-exceeded').flatMap(({ excesses }) =>
     excesses.map(({ resource }) => resource.replace(/^requests\./, '')),
   );
-  return [...new Set([...short, ...overQuota])].flatMap(
-    (resource) => lowerCaps(resource, subject, situation),
+  return [...new Set([...short, ...overQuota])].flatMap((resource) =>
+    lowerCaps(resource, subject, situation),
   );
 }
 
@@ -57,7 +57,9 @@ const largestRequest = (spec: PodSpec, resource: string): number =>
 /** The largest that fits, and the request that its ready pods have. */
 function lowerCaps(resource: string, subject: Subject, situation: Situation): Proposal[] {
   const largest = largestRequest(subject.admitted, resource);
-  const roomiest = situation.cluster.nodes.allocatable(resource).reduce((most, amount) => Math.max(most, amount), 0);
+  const roomiest = situation.cluster.nodes
+    .allocatable(resource)
+    .reduce((most, amount) => Math.max(most, amount), 0);
   const top = Math.min(largest, roomiest);
   if (top === 0 || resource.startsWith('hugepages-')) return [];
   const running = runningRequest(resource, subject, situation);
@@ -73,7 +75,10 @@ function lowerCaps(resource: string, subject: Subject, situation: Situation): Pr
   const proposals = first < last ? [] : [ladder];
   if (running >= largest) return proposals;
   const { title, weight, ...remedy } = capped(resource, running, subject);
-  return [...proposals, single({ ...remedy, title: `${title}, as it does now`, weight: weight + 1 }, `keep ${resource}`)];
+  return [
+    ...proposals,
+    single({ ...remedy, title: `${title}, as it does now`, weight: weight + 1 }, `keep ${resource}`),
+  ];
 }
 
 /** A cap lowers the largest requests first, and leaves sidecars alone. */
@@ -91,7 +96,9 @@ function capped(resource: string, cap: number, subject: Subject): Remedy {
     title: `request ${quantity} ${resource}${whose}`,
     cost: `lowers the ${resource} request from ${formatAmount(resource, largest)} to ${formatAmount(resource, cap)}`,
     weight: isDevice ? WEIGHT.lastResort : cutWeight,
-    edits: lowered.flatMap(({ path }) => sides.map((side) => subject.set([...path, side, resource], quantity))),
+    edits: lowered.flatMap(({ path }) =>
+      sides.map((side) => subject.set([...path, side, resource], quantity)),
+    ),
   };
 }
 

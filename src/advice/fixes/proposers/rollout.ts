@@ -21,24 +21,35 @@ function strategies({ ref, object }: Subject, situation: Situation): Proposal[] 
   const hasOldPods = stall ? stall.oldReady > 0 || stall.waitsOnOldPods : !isStuck(trouble);
   if (!hasOldPods) return [];
   if (isKind(object, 'DaemonSet'))
-    return object.spec.updateStrategy?.rollingUpdate?.maxSurge ? [withoutSurge(ref, 'updateStrategy', 1)] : [];
+    return object.spec.updateStrategy?.rollingUpdate?.maxSurge
+      ? [withoutSurge(ref, 'updateStrategy', 1)]
+      : [];
   if (!isKind(object, 'Deployment') || object.spec.strategy?.type === 'Recreate') return [];
   if (sharesDisk(situation)) return [recreate(ref)];
 
   const { replicas = 1 } = object.spec;
   // When a pod goes, kube-scheduler 1.34 retries the pods that avoid it, but not those that it repels.
-  const isRetriedLate = ofKind(reasons, 'anti-affinity-of-other').length > 0 && ofKind(reasons, 'anti-affinity').length === 0;
+  const isRetriedLate =
+    ofKind(reasons, 'anti-affinity-of-other').length > 0 && ofKind(reasons, 'anti-affinity').length === 0;
   if (!isRetriedLate) return [withoutSurge(ref, 'strategy', replicas)];
   const slow = { weight: WEIGHT.policy, cost: 'each step can wait 5 minutes for the scheduler to try again' };
   return [recreate(ref), withoutSurge(ref, 'strategy', replicas, slow)];
 }
 
 function sharesDisk({ trouble: { warning }, reasons, obstacles }: Situation): boolean {
-  const holds = [...ofKind(reasons, 'claim-held-by-pod', 'disk-held-by-pod'), ...ofKind(obstacles, 'attached-elsewhere')];
+  const holds = [
+    ...ofKind(reasons, 'claim-held-by-pod', 'disk-held-by-pod'),
+    ...ofKind(obstacles, 'attached-elsewhere'),
+  ];
   return holds.length > 0 || (warning?.kind === 'luck' && warning.cause === 'read-write-once');
 }
 
-function withoutSurge(ref: ObjectRef, field: string, doses: number, price: Pick<Remedy, 'weight' | 'cost'> = { weight: WEIGHT.tuning }): Proposal {
+function withoutSurge(
+  ref: ObjectRef,
+  field: string,
+  doses: number,
+  price: Pick<Remedy, 'weight' | 'cost'> = { weight: WEIGHT.tuning },
+): Proposal {
   return {
     topic: 'surge',
     doses,
@@ -54,7 +65,10 @@ function withoutSurge(ref: ObjectRef, field: string, doses: number, price: Pick<
 }
 
 function recreate(ref: ObjectRef): Proposal {
-  const edits = [set(ref, ['spec', 'strategy', 'type'], 'Recreate'), set(ref, ['spec', 'strategy', 'rollingUpdate'], undefined)];
+  const edits = [
+    set(ref, ['spec', 'strategy', 'type'], 'Recreate'),
+    set(ref, ['spec', 'strategy', 'rollingUpdate'], undefined),
+  ];
   return single({ title: 'strategy: Recreate', weight: WEIGHT.tuning, edits });
 }
 
