@@ -102,7 +102,7 @@ describe.skipIf(!hasControlPlane)('berth schedule', () => {
     expect(await refusalOf('waiting')).toBe(summary);
     const note = await noteOf('waiting', 'FailedScheduling');
     expect(note).toContain(summary);
-    expect(note).toContain('needs 1 cpu; 0 is free, beside pods of another namespace');
+    expect(note).toContain('needs 1 cpu; none is free; pods of another namespace hold');
     expect(note).not.toMatch(/stranger|secret-project/);
     await plane.admin.delete(holder);
     expect(await nodeOf('waiting')).toBe('main');

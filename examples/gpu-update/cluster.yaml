@@ -8,15 +8,15 @@ items:
   - apiVersion: v1
     kind: Node
     metadata: {name: general-1, labels: {pool: general, topology.kubernetes.io/zone: a}}
-    status: {allocatable: {cpu: "16", memory: 64Gi, pods: "110"}}
+    status: {allocatable: {cpu: "16", memory: 128Gi, pods: "110"}}
   - apiVersion: v1
     kind: Node
     metadata: {name: general-2, labels: {pool: general, topology.kubernetes.io/zone: b}}
-    status: {allocatable: {cpu: "16", memory: 64Gi, pods: "110"}}
+    status: {allocatable: {cpu: "16", memory: 128Gi, pods: "110"}}
   - apiVersion: v1
     kind: Node
     metadata: {name: general-3, labels: {pool: general, topology.kubernetes.io/zone: c}}
-    status: {allocatable: {cpu: "16", memory: 64Gi, pods: "110"}}
+    status: {allocatable: {cpu: "16", memory: 128Gi, pods: "110"}}
 ---
 apiVersion: resource.k8s.io/v1
 kind: DeviceClass

@@ -2,8 +2,16 @@
 import type { AdvisedObject, AdvisedPlan, AdvisedWarning, AdvisedWorkload } from '../advice/plan.js';
 import { displayName } from '../api/objects.js';
 import { counted, listed } from '../api/words.js';
-import type { Disruption, Placement, PreemptedPod, Step, VolumeChanges } from '../simulation/plan.js';
-import { type Block, type Outline, paragraph, type Section, table } from './outline.js';
+import { ensure } from '../cluster/multimap.js';
+import type {
+  Casualty,
+  Disruption,
+  Placement,
+  PreemptedPod,
+  Step,
+  VolumeChanges,
+} from '../simulation/plan.js';
+import { type Block, type Outline, paragraph, type Section, sentence, table } from './outline.js';
 import { adviceBlocks, type Detail, problemBlocks } from './problems.js';
 
 const MOST_ROWS = 10;
@@ -13,10 +21,11 @@ const hasProblems = ({ problems }: AdvisedObject): boolean => problems.length > 
 
 export function planOutline(plan: AdvisedPlan, detail: Detail): Outline {
   const { verdict, workloads, objects, preemptions, disruptions, volumes, warnings } = plan;
+  const provisioned = new Set(volumes.provisioned.map(({ volume }) => volume));
   const sections = [
     ...objects.filter(hasProblems).map((object) => objectSection(object, detail)),
     ...disruptions.map((disruption) => disruptionSection(disruption, detail)),
-    ...workloads.map((workload) => workloadSection(workload, detail)),
+    ...workloads.map((workload) => workloadSection(workload, provisioned, detail)),
     ...warnings.flatMap((warning) => riskSections(warning, detail)),
     ...preemptionSections(preemptions, detail),
     ...volumeSections(volumes, detail),
@@ -65,14 +74,30 @@ export function workloadHeading(workload: AdvisedWorkload): Omit<Section, 'block
   };
 }
 
-function workloadSection(workload: AdvisedWorkload, detail: Detail): Section {
+/** The volumes that the plan provisions have a section of their own. */
+function workloadSection(
+  workload: AdvisedWorkload,
+  provisioned: ReadonlySet<string>,
+  detail: Detail,
+): Section {
   const { problems, placements, timeline } = workload;
+  const heading = workloadHeading(workload);
   const stall = problems.find(({ kind }) => kind === 'stalled');
-  const isNotable = placements.some(({ devices, volumes }) => devices?.length || volumes?.length);
+  // A stall's message goes on to say what the step waits for.
+  const [headline = '', ...waits] = stall ? heading.headline.split('; ') : [heading.headline];
+  const others = problems.filter((problem) => problem !== stall);
+  const isNotable =
+    problems.length === 0 &&
+    placements.some(
+      ({ devices, volumes }) =>
+        devices?.length || volumes?.some(({ volume = '' }) => !provisioned.has(volume)),
+    );
   return {
-    ...workloadHeading(workload),
+    ...heading,
+    headline,
     blocks: [
-      ...problems.filter((problem) => problem !== stall).flatMap((problem) => problemBlocks(problem, detail)),
+      ...waits.map((wait) => paragraph(sentence(wait))),
+      ...others.flatMap((problem) => problemBlocks(problem, detail)),
       ...(detail.verbose || (stall && timeline.length > 1) ? timelineBlocks(timeline, detail) : []),
       ...(detail.verbose || isNotable ? placementBlocks(placements, detail) : []),
       ...adviceBlocks(workload, detail),
@@ -93,12 +118,21 @@ export function riskSections({ kind, object, fixes = [] }: AdvisedWarning, detai
   return [{ tone: 'note', subject: displayName(object), headline, blocks: adviceBlocks({ fixes }, detail) }];
 }
 
-function headlineOf({ action, ready, desired, fewestReady, placements, timeline }: AdvisedWorkload): string {
+function headlineOf({
+  action,
+  ready,
+  desired,
+  fewestReady,
+  placements,
+  timeline,
+  problems,
+}: AdvisedWorkload): string {
   if (action === 'deleted') return 'deleted';
   const nodes = [...new Set(placements.map(({ node }) => node))];
   const where = nodes.length > 4 ? counted(nodes.length, 'node') : listed(nodes.sort(), 4);
   const placed = placements.length === ready ? ` on ${where}` : `; ${placements.length} placed on ${where}`;
   const state = `${ready} of ${desired} ready${placements.length > 0 ? placed : ''}`;
+  if (problems.some(({ kind }) => kind === 'eviction-blocked')) return `${state}, but it blocks the drain`;
   if (timeline.length === 0) return action === 'unchanged' ? `unchanged; ${state}` : state;
   const dip = fewestReady === 0 ? 'with a gap in service' : `never fewer than ${fewestReady} ready`;
   return `${state}; updates in ${counted(timeline.length, 'step')}, ${dip}`;
@@ -145,8 +179,8 @@ export function disruptionSection(disruption: Disruption, detail: Detail): Secti
   ];
   const rows = [
     ...blocked.map(({ workload, pods }) => ['blocks', displayName(workload), listed(pods)]),
-    ...stranded.map(({ object, message }) => ['stranded', displayName(object), message]),
-    ...gone.map(({ object, message }) => ['gone', displayName(object), message]),
+    ...stranded.map((casualty) => casualtyRow('stranded', casualty)),
+    ...gone.map((casualty) => casualtyRow('gone', casualty)),
     ...moved.map(({ workload, pods, to }) => [
       'moves',
       displayName(workload),
@@ -159,6 +193,11 @@ export function disruptionSection(disruption: Disruption, detail: Detail): Secti
     headline: parts.filter(Boolean).join('; ') || 'nothing else is affected',
     blocks: table(['Fate', 'Object', 'Detail'], rows, limitOf(detail)),
   };
+}
+
+function casualtyRow(fate: string, { object, message }: Casualty): string[] {
+  const name = displayName(object);
+  return [fate, name, message.startsWith(`${name} `) ? message.slice(name.length + 1) : message];
 }
 
 export function preemptionSections(preemptions: readonly PreemptedPod[], detail: Detail): Section[] {
@@ -186,9 +225,16 @@ export function volumeSections(changes: VolumeChanges, detail: Detail): Section[
     attached.length > 0 && `${attached.length} to attach`,
     detached.length > 0 && `${detached.length} to detach`,
   ];
+  const nodesOf = new Map<string, string[]>();
+  for (const { volume, node } of attached) ensure(nodesOf, volume, () => []).push(node);
+  // Only its provisioner knows what a new volume will be called.
+  const isNew = new Set(provisioned.map(({ volume }) => volume));
   const rows = [
     ...deleted.map(({ volume, claim }) => ['delete', volume, `with the data of claim ${claim.name}`]),
-    ...provisioned.map(({ volume, claim, size }) => ['provision', volume, `${size} for claim ${claim.name}`]),
+    ...provisioned.map(({ volume, claim, size }) => {
+      const nodes = nodesOf.get(volume);
+      return ['provision', `for claim ${claim.name}`, nodes ? `${size}, attached to ${listed(nodes)}` : size];
+    }),
     ...bound.map(({ volume, claim, size }) => ['bind', volume, `${size} to claim ${claim.name}`]),
     ...expanded.map(({ volume, claim, from, size }) => [
       'expand',
@@ -197,7 +243,9 @@ export function volumeSections(changes: VolumeChanges, detail: Detail): Section[
     ]),
     ...released.map(({ volume, claim }) => ['release', volume, `keeps the data of claim ${claim.name}`]),
     ...detached.map(({ volume, node }) => ['detach', volume, `from ${node}`]),
-    ...attached.map(({ volume, node }) => ['attach', volume, `to ${node}`]),
+    ...attached
+      .filter(({ volume }) => !isNew.has(volume))
+      .map(({ volume, node }) => ['attach', volume, `to ${node}`]),
   ];
   if (rows.length === 0) return [];
   const blocks = table(['Action', 'Volume', 'Detail'], rows, limitOf(detail));

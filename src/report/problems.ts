@@ -11,6 +11,8 @@ export interface Detail {
 }
 
 const MOST_CAUSES = 8;
+/** A fix's clauses share a line up to this many characters. */
+const CLAUSES_WIDTH = 56;
 
 export function causeBlocks(causes: readonly Cause[], { verbose }: Detail): Block[] {
   const rows = causes.map(({ nodes, where, messages }) => [
@@ -25,7 +27,43 @@ export function causeBlocks(causes: readonly Cause[], { verbose }: Detail): Bloc
 export function problemBlocks(problem: Problem, detail: Detail): Block[] {
   if (problem.kind !== 'pending' || problem.causes.length === 0)
     return [paragraph(sentence(problem.message))];
-  return [paragraph(pendingLead(problem)), ...causeBlocks(problem.causes, detail)];
+  const causes = detail.verbose ? problem.causes : withoutOtherNodes(problem.causes);
+  const need = problem.outcome === 'undecided' ? undefined : mainNeed(causes);
+  if (!need) return [paragraph(pendingLead(problem)), ...causeBlocks(causes, detail)];
+  const { pods } = problem;
+  const who = pods.length === 1 ? `Pending pod ${pods[0]}` : `Each of ${pods.length} pending pods`;
+  return [
+    paragraph(`${who} ${need}:`),
+    ...causeBlocks(
+      causes.map((cause) => withoutNeed(cause, need)),
+      detail,
+    ),
+  ];
+}
+
+/** A DaemonSet's pod is meant for one node, and it is no news that the others won't do. */
+function withoutOtherNodes(causes: readonly Cause[]): readonly Cause[] {
+  const own = causes.filter(({ reasons }) => !reasons.some(({ kind }) => kind === 'not-among-named-nodes'));
+  return own.length > 0 ? own : causes;
+}
+
+/** As in `needs 2 cpu`, if that is all that the nearest nodes lack. */
+function mainNeed([nearest]: readonly Cause[]): string | undefined {
+  return nearest?.messages.length === 1 ? /^(needs [^;]+); /.exec(nearest.messages[0]!)?.[1] : undefined;
+}
+
+/** What is left of a message answers the lead, so it goes first. */
+function withoutNeed(cause: Cause, need: string): Cause {
+  const opening = `${need}; `;
+  const answers = cause.messages.filter((message) => message.startsWith(opening));
+  const others = cause.messages.filter((message) => !message.startsWith(opening));
+  return {
+    ...cause,
+    messages: [
+      ...answers.map((message) => message.slice(opening.length)),
+      ...others.map((message) => message.replace(/^needs /, 'also needs ')),
+    ],
+  };
 }
 
 export function pendingLead({ pods, outcome }: PendingPods): string {
@@ -40,12 +78,23 @@ export function adviceBlocks({ fixes, missing, isCutShort }: Advice, { verbose }
     ];
   if (fixes.length === 0) return missing ? [paragraph(`No fix works: ${missing}.`)] : [];
   const rows = fixes.map(({ title, outcome, location = '', steps }, index) => [
-    `${index + 1}. ${title}`,
-    [outcome, ...steps.map((step) => `→ ${step}`)].join('\n'),
+    `${index + 1}. ${folded(title, ' + ', '\n   + ')}`,
+    [folded(outcome, '; ', ';\n'), ...steps.map((step) => `→ ${step}`)].join('\n'),
     location,
   ]);
   const diffs = (verbose ? fixes : []).flatMap(({ diff }, index): Block[] =>
     diff ? [paragraph(`Fix ${index + 1}:`), { kind: 'diff', text: diff }] : [],
   );
   return [paragraph('Fixes, each simulated:'), ...table(['Change', 'Result', 'Where'], rows), ...diffs];
+}
+
+/** Breaks a long text between its clauses, never within one. */
+function folded(text: string, separator: string, lineBreak: string): string {
+  const lines: string[] = [];
+  for (const clause of text.replaceAll('\n', ' ').split(separator)) {
+    const joined = lines.length > 0 ? lines.at(-1) + separator + clause : undefined;
+    if (joined && joined.length <= CLAUSES_WIDTH) lines[lines.length - 1] = joined;
+    else lines.push(clause);
+  }
+  return lines.join(lineBreak);
 }

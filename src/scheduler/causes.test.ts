@@ -24,7 +24,7 @@ test('5,000 nodes read as three groups, with every reason of each', () => {
     [
       1,
       'n7',
-      'needs 4 cpu; 3.2 is free, beside pod other/miner',
+      'needs 4 cpu; only 3.2 free; pod other/miner holds 800m',
       'needs 2Gi memory; the node has only 1Gi in all',
     ],
     [
@@ -40,6 +40,6 @@ test("the discreet voice names no taint and no other namespace's pod", () => {
   const text = causesOf(explanation, cluster, discreetVoice('default'))
     .flatMap(({ messages }) => messages)
     .join('\n');
-  expect(text).toContain('beside pods of another namespace');
+  expect(text).toContain('pods of another namespace hold');
   expect(text).not.toMatch(/miner|secret-project/);
 });

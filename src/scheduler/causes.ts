@@ -1,5 +1,7 @@
 /** Turns thousands of nodes' verdicts into a few lines. */
+import { isDeepStrictEqual } from 'node:util';
 import { compareText, entry, type ObjectRef } from '../api/objects.js';
+import { CORDON_TAINT } from '../api/taints.js';
 import { listed } from '../api/words.js';
 import { ensure } from '../cluster/multimap.js';
 import type { Cluster } from '../cluster/cluster.js';
@@ -79,6 +81,8 @@ function distance({ reasons }: Cause): number {
 
 function distanceOf(reason: Reason): number {
   if (reason.kind === 'too-few-devices') return remoteness(reason.funnel);
+  if (reason.kind === 'insufficient')
+    return reason.allocatable === 0 ? 1 : reason.allocatable < reason.needed ? 0.5 : 0;
   return Number(
     ['cordoned', 'untolerated-taint', 'label-mismatch', 'not-among-named-nodes'].includes(reason.kind),
   );
@@ -87,7 +91,9 @@ function distanceOf(reason: Reason): number {
 function causeOf(group: readonly NodeVerdict[], cluster: Cluster, voice: Voice): Cause {
   const nodes = group.map(({ name }) => name);
   const findings = group.flatMap(({ name, reasons }) =>
-    reasons.map((reason): Finding<Reason> => ({ ...reason, node: name })),
+    reasons
+      .filter((reason) => !isEcho(reason, reasons))
+      .map((reason): Finding<Reason> => ({ ...reason, node: name })),
   );
   const messages = groupBy(findings, topicOf).map((topic) => {
     const message = wordingOf(topic[0]).describe(topic, voice);
@@ -95,6 +101,16 @@ function causeOf(group: readonly NodeVerdict[], cluster: Cluster, voice: Voice):
     return affected < nodes.length ? `${affected} of them: ${message}` : message;
   });
   return { nodes, where: nameNodes(nodes, cluster), messages, reasons: group[0]!.reasons };
+}
+
+/** A cordon is also a taint, and pods that avoid each other are refused from both sides. */
+function isEcho(reason: Reason, all: readonly Reason[]): boolean {
+  if (reason.kind === 'untolerated-taint')
+    return reason.taint.key === CORDON_TAINT.key && all.some(({ kind }) => kind === 'cordoned');
+  return (
+    reason.kind === 'anti-affinity-of-other' &&
+    all.some((other) => other.kind === 'anti-affinity' && isDeepStrictEqual(other.holder, reason.holder))
+  );
 }
 
 /** A few names, or a label that these nodes have and no other. */

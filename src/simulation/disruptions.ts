@@ -94,7 +94,7 @@ export class Disruptions implements Observer {
           message: `${displayName(object)} has ${counted(short, 'pod')} with no ready replacement`,
         });
       if (episode.placed.length > 0 && short < episode.lost.length)
-        moved.push({ workload: object, pods: namesOf(episode.lost), to });
+        moved.push({ workload: object, pods: replacedPods(episode, short), to });
       gone.push(...scratchData(story, episode));
     }
     const data = this.#removed.map((each) => ({
@@ -103,6 +103,14 @@ export class Disruptions implements Observer {
     }));
     return { moved, stranded, gone: [...gone, ...data] };
   }
+}
+
+/** A StatefulSet's pod comes back under its name. Other replicas are alike, so any of them can count as the stranded ones. */
+function replacedPods({ lost, placed }: Episode, stranded: number): string[] {
+  const back = new Set(namesOf(placed));
+  return namesOf(lost)
+    .toSorted((a, b) => Number(back.has(b)) - Number(back.has(a)))
+    .slice(0, lost.length - stranded);
 }
 
 function goneMessage({ ref }: Story, { lost }: Episode): string {

@@ -41,7 +41,7 @@ describe('placeOnCluster', () => {
   it('says how many fit and why no more do, and evicts nothing', () => {
     expect(place(5, ['berth/cpu=2'])).toMatchInlineSnapshot(`
       "web has room for 4 of 5 replicas: 0/5 nodes are available: 1 node(s) had untolerated taint(s), 1 node(s) were unschedulable, 3 Insufficient cpu.
-        3 nodes (a, b, c): needs 2 cpu; the most free is 1, on a, beside pod default/db
+        3 nodes (a, b, c): needs 2 cpu; at most 1 free, on a; pod default/db holds 3
         1 node (cordoned): cordoned
         1 node (tainted): taint dedicated:NoSchedule is not tolerated"
     `);

@@ -125,10 +125,15 @@ export function describeShortfall(funnels: readonly [Funnel, ...Funnel[]], voice
     }
     case 'free': {
       const held = describeHolders(funnels.flatMap(holdersIn), voice);
+      const tainted = matching - (best.stages.find(({ test }) => test === 'untainted')?.left ?? matching);
+      const others = [
+        ...(tainted > 0 ? [`${tainted} tainted`] : []),
+        ...(stage.left > 0 ? [`${stage.left} free`] : []),
+      ];
       const free =
-        stage.left === 0
+        others.length === 0
           ? `${match}, ${matching === 1 ? '' : 'all '}`
-          : `${match}, ${stage.left} free, the rest `;
+          : `${match}, ${others.join(', ')}, the rest `;
       const taken =
         stage.scarce.length > 0 ? `${match}, but ${stage.scarce[0]}${held && `, ${held}`}` : `${free}${held}`;
       const cause =

@@ -15,8 +15,9 @@ export interface Shortage {
   readonly needed: number;
   readonly free: number;
   readonly allocatable: number;
-  /** The few pods that hold the most. */
+  /** The few pods that hold the most, and how much they hold together. */
   readonly holders: readonly ObjectRef[];
+  readonly held: number;
 }
 
 export interface LabelMismatch {
@@ -125,7 +126,7 @@ function describeMismatch(findings: readonly [LabelMismatch, ...LabelMismatch[]]
 
 function describeShortage(findings: readonly Finding<Shortage>[], voice: Voice): string {
   const best = findings.reduce((most, finding) => (finding.free > most.free ? finding : most));
-  const { resource, needed, free, allocatable, holders, node } = best;
+  const { resource, needed, free, allocatable, holders, held, node } = best;
   if (resource === 'pods')
     return `at the limit of ${listed(findings.map((each) => counted(each.allocatable, 'pod')))}`;
   const amount = (value: number): string => formatAmount(resource, value);
@@ -139,7 +140,12 @@ function describeShortage(findings: readonly Finding<Shortage>[], voice: Voice):
     const room = amount(largest.allocatable);
     return `${need}; ${findings.length > 1 ? `the largest, ${largest.node},` : 'the node'} has only ${room} in all`;
   }
-  const room =
-    findings.length > 1 ? `the most free is ${amount(free)}, on ${node}` : `${amount(free)} is free`;
-  return holders.length > 0 ? `${need}; ${room}, beside ${voice.pods(holders)}` : `${need}; ${room}`;
+  const isOne = findings.length === 1;
+  const most = isOne ? `only ${amount(free)} free` : `at most ${amount(free)} free, on ${node}`;
+  const room = free > 0 ? most : 'none is free';
+  if (holders.length === 0) return `${need}; ${room}`;
+  const who = voice.pods(holders);
+  const verb = /(^| )pods( |$)/.test(who) ? 'hold' : 'holds';
+  const where = isOne || free > 0 ? '' : `on ${node}, `;
+  return `${need}; ${room}; ${where}${who} ${verb} ${amount(held)}`;
 }

@@ -28,7 +28,10 @@ export interface Wording<R> {
   summary(reason: R): string;
   /** Reasons of a kind are told as one, unless this tells them apart. */
   topic?(reason: R): string;
-  /** Berth's words for one topic on one or more nodes: a clause, with no capital and no full stop. */
+  /**
+   * Berth's words for one topic on one or more nodes: a clause, with no capital and no full stop.
+   * One that opens with `needs …; ` says the same up to there on every node, and a report tells that part once.
+   */
   describe(findings: readonly [Finding<R>, ...Finding<R>[]], voice: Voice): string;
 }
 

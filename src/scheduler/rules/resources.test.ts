@@ -82,7 +82,7 @@ describe('room', () => {
 
   test('the words give the amounts and the holder', () => {
     expect(judge(resources, cluster, pod('p', { requests: { cpu: '4' } })).words).toEqual([
-      'needs 4 cpu; the most free is 3.2, on busy, beside pod big',
+      'needs 4 cpu; at most 3.2 free, on busy; pod big holds 800m',
       'at the limit of 1 pod',
     ]);
   });

@@ -1,4 +1,5 @@
-import { byName, type ObjectRef, refTo } from '../../api/objects.js';
+import type { Pod } from '../../api/generated/types.js';
+import { byName, refTo } from '../../api/objects.js';
 import { isExtendedResource } from '../../api/resources.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import { demandOf } from '../../cluster/demand.js';
@@ -68,14 +69,21 @@ function shortage(
   const total = allocatable[node]!;
   const free = Math.max(total - used[node]!, 0);
   const holders = needed > total || resource === 'pods' ? [] : largestHolders(resource, node, cluster);
-  return { kind: 'insufficient', resource, needed, free, allocatable: total, holders };
+  return {
+    kind: 'insufficient',
+    resource,
+    needed,
+    free,
+    allocatable: total,
+    holders: holders.map(({ pod }) => refTo(pod)),
+    held: holders.reduce((sum, { held }) => sum + held, 0),
+  };
 }
 
-function largestHolders(resource: string, node: NodeIndex, { usage }: Cluster): ObjectRef[] {
+function largestHolders(resource: string, node: NodeIndex, { usage }: Cluster): { pod: Pod; held: number }[] {
   return [...usage.podsOn(node)]
     .map(([pod, { requests }]) => ({ pod, held: requests.get(resource) ?? 0 }))
     .filter(({ held }) => held > 0)
     .sort((a, b) => b.held - a.held || byName(a.pod, b.pod))
-    .slice(0, HOLDERS_NAMED)
-    .map(({ pod }) => refTo(pod));
+    .slice(0, HOLDERS_NAMED);
 }

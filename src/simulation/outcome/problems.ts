@@ -7,6 +7,7 @@ import type { Cluster } from '../../cluster/cluster.js';
 import { ensure } from '../../cluster/multimap.js';
 import { causesOf, plainVoice } from '../../scheduler/causes.js';
 import type { Voice } from '../../scheduler/reasons/wording.js';
+import type { Refusal } from '../../scheduler/refusal.js';
 import { admit } from '../admission/index.js';
 import { type Denial, isDenial } from '../admission/step.js';
 import { Denials } from '../denials.js';
@@ -104,8 +105,13 @@ function pendingProblems(pods: readonly Pod[], world: World): Problem[] {
   const { cluster, scheduler } = world;
   const refusals = world.observer(Refusals);
   const groups = new Map<string, Pod[]>();
-  for (const pod of pods)
-    ensure(groups, refusals.of(pod).summary.replaceAll(pod.metadata.name, ''), () => []).push(pod);
+  // Like pods share a refusal, which can quote the name of the first of them.
+  const keys = new Map<Refusal, string>();
+  for (const pod of pods) {
+    const refusal = refusals.of(pod);
+    const key = ensure(keys, refusal, () => refusal.summary.replaceAll(pod.metadata.name, ''));
+    ensure(groups, key, () => []).push(pod);
+  }
   return [...groups.values()].map((group) => {
     const first = group[0]!;
     const refusal = refusals.of(first);
@@ -126,7 +132,12 @@ function voiceOf(pod: Pod, cluster: Cluster): Voice {
   };
   return {
     ...plain,
-    pods: (refs) => `${plain.pods(refs)}${refs.every(isReplaced) ? ', which this update replaces' : ''}`,
+    pods(refs) {
+      if (!refs.every(isReplaced)) return plain.pods(refs);
+      return refs.every(({ name }) => name === refs[0]?.name)
+        ? `its old ${plain.pods(refs)}`
+        : 'its old pods';
+    },
   };
 }
 

@@ -26,7 +26,7 @@ export function stallOf(workload: Workload, pods: readonly Pod[], timeline: Time
   const wait = stuckOldPod
     ? `; it waits for ${stuckOldPod}, which has the old template and is replaced only once it is ready or deleted`
     : waitsOnOldPods
-      ? '; it waits for what the pods that it replaces hold'
+      ? '; it waits on the pods that it replaces'
       : '';
   const message = `update stalls at step ${step} of ${steps}: ${progress}, ${serving}${wait}`;
   return { kind: 'stalled', step, steps, newReady, oldReady, waitsOnOldPods, stuckOldPod, message };
