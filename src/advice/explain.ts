@@ -107,7 +107,7 @@ function subjectsOf(request: ExplainRequest, world: World): KubeObject[] {
 }
 
 /** A pod's spec can't be changed, so its manifest is judged as a new pod. */
-function asApplied(manifest: Manifest, namespace: string, world: World): KubeObject {
+export function asApplied(manifest: Manifest, namespace: string, world: World): KubeObject {
   return applied(manifest, {
     namespace,
     find: (kind, home, name, apiVersion) =>

@@ -1,7 +1,6 @@
 /** Runs `berth explain`. */
 import { explainPods, prepareToExplain } from '../advice/explain.js';
 import { parseSelector } from '../api/parse-selector.js';
-import { Cluster } from '../cluster/cluster.js';
 import { explainOutline } from '../report/explain.js';
 import type { ExplainFlags } from './commands/explain.js';
 import { EXIT } from './exit.js';
@@ -10,8 +9,7 @@ import { readInput } from './planning-input.js';
 
 export async function runExplain(targets: readonly string[], flags: ExplainFlags): Promise<void> {
   const { allNamespaces, selector = '' } = flags;
-  const { objects, manifests, namespace, config, warnings: inputWarnings } = await readInput(flags);
-  const cluster = new Cluster(objects);
+  const { cluster, manifests, namespace, config, warnings: inputWarnings } = await readInput(flags);
   const restWarnings = prepareToExplain(cluster, config);
 
   const pending = {

@@ -1,6 +1,8 @@
 /** The `berth` program. A command imports its engine only when it runs, to keep start-up short. */
 import { Command } from 'commander';
 import metadata from '../../package.json' with { type: 'json' };
+import { auditCommand } from './commands/audit.js';
+import { capacityCommand } from './commands/capacity.js';
 import { convertCommand } from './commands/convert.js';
 import { explainCommand } from './commands/explain.js';
 import { planCommand } from './commands/plan.js';
@@ -19,6 +21,8 @@ const program = new Command('berth')
 for (const command of [
   planCommand,
   explainCommand,
+  capacityCommand,
+  auditCommand,
   statusCommand,
   snapshotCommand,
   scheduleCommand,

@@ -16,6 +16,12 @@ export function colorsFor(stream: NodeJS.WriteStream): Colors {
   return pc.createColors(stream.isTTY === true && stream.hasColors());
 }
 
+/** One line on standard error. */
+export function say(message: string): void {
+  clearProgress();
+  process.stderr.write(`${oneLine(message)}\n`);
+}
+
 export function warn(message: string): void {
   clearProgress();
   process.stderr.write(`${colorsFor(process.stderr).yellow('warning:')} ${oneLine(message)}\n`);
@@ -39,10 +45,13 @@ export async function answer<T extends { readonly warnings: readonly { readonly 
   format: 'text' | 'json' | 'markdown',
   outline: (result: T) => Outline,
 ): Promise<void> {
-  if (format === 'json') await write(jsonText(result));
-  else if (format === 'markdown') await write([outlineMarkdown(outline(result))]);
-  else await write([outlineText(outline(result), colorsFor(process.stdout))]);
-  for (const { message } of result.warnings) warn(message);
+  const report = format === 'json' ? undefined : outline(result);
+  if (!report) await write(jsonText(result));
+  else
+    await write([
+      format === 'markdown' ? outlineMarkdown(report) : outlineText(report, colorsFor(process.stdout)),
+    ]);
+  for (const message of report?.warnings ?? result.warnings.map(({ message }) => message)) warn(message);
 }
 
 let progressShownAt: number | undefined;

@@ -3,16 +3,14 @@ import { fixedManifests } from '../advice/fixes/fixed.js';
 import type { Scenario } from '../advice/fixes/trial.js';
 import { type AdvisedPlan, planChange } from '../advice/plan.js';
 import { BerthError } from '../api/error.js';
-import { Cluster } from '../cluster/cluster.js';
+import type { Cluster } from '../cluster/cluster.js';
 import { jsonText } from '../report/json.js';
 import { planOutline } from '../report/plan.js';
-import { oneLine } from '../report/text.js';
 import type { Warning } from '../simulation/plan.js';
-import { bringToRest } from '../simulation/rest.js';
 import type { PlanFlags } from './commands/plan.js';
 import { EXIT } from './exit.js';
-import { answer, progress, warn, write } from './output.js';
-import { readInput } from './planning-input.js';
+import { answer, say, warn, write } from './output.js';
+import { readInputAtRest, showPlaced } from './planning-input.js';
 
 export async function runPlan(flags: PlanFlags): Promise<void> {
   const { output, delete: deletions, drain: drains, lose: losses } = flags;
@@ -21,15 +19,12 @@ export async function runPlan(flags: PlanFlags): Promise<void> {
   }
   if (output === 'fixed' && !flags.fixes)
     throw new BerthError('usage', '-o fixed and --no-fixes rule each other out');
-  const { objects, manifests, namespace, config, warnings } = await readInput(flags);
-  const onProgress = ({ podsPlaced }: { podsPlaced: number }): void => progress(`Placed ${podsPlaced} pods`);
-  const cluster = new Cluster(objects);
-  const inputWarnings = [...warnings, ...bringToRest(cluster, { config, onProgress })];
+  const { cluster, manifests, namespace, config, warnings: inputWarnings } = await readInputAtRest(flags);
 
   const change = { manifests, namespace, deletions, drains, losses };
   if (output === 'fixed') return writeFixed({ cluster, change, config }, inputWarnings);
   const fixes = flags.fixes && output !== 'objects';
-  const simulate = (): AdvisedPlan => planChange(cluster, change, { config, onProgress, fixes });
+  const simulate = (): AdvisedPlan => planChange(cluster, change, { config, onProgress: showPlaced, fixes });
   if (output === 'html') return writePage(cluster, simulate, inputWarnings);
   const planned = simulate();
   const plan = { ...planned, warnings: [...inputWarnings, ...planned.warnings] };
@@ -59,7 +54,7 @@ async function writeFixed(scenario: Scenario, inputWarnings: readonly Warning[])
   const { yaml, plan, made, unfixed } = fixedManifests(scenario);
   process.exitCode = EXIT[plan.verdict];
   await write([yaml]);
-  for (const line of made) process.stderr.write(`fixed ${oneLine(line)}\n`);
+  for (const line of made) say(`fixed ${line}`);
   for (const message of [...inputWarnings, ...plan.warnings].map(({ message }) => message).concat(unfixed))
     warn(message);
 }

@@ -5,20 +5,33 @@ import type { KubeObject } from '../api/objects.js';
 import { parseSelector } from '../api/parse-selector.js';
 import { placeOf } from '../api/reading.js';
 import { meetsAll } from '../api/selectors.js';
+import { Cluster } from '../cluster/cluster.js';
 import type { SchedulerConfig } from '../scheduler/config.js';
 import type { Warning } from '../simulation/plan.js';
+import { bringToRest } from '../simulation/rest.js';
 import { readClusterFiles, readManifests } from '../sources/files.js';
 import { withClient } from './connection.js';
 import { progress } from './output.js';
 import type { PlanningFlags } from './planning-options.js';
 
 export interface PlanningInput {
-  readonly objects: readonly KubeObject[];
+  readonly cluster: Cluster;
   readonly manifests: readonly Manifest[];
   readonly namespace: string;
   readonly config: SchedulerConfig | undefined;
   /** What the reading found. They belong in the answer. */
   readonly warnings: readonly Warning[];
+}
+
+/** The cluster is at rest, and the warnings include what it took to get it there. */
+export async function readInputAtRest(flags: PlanningFlags<string>): Promise<PlanningInput> {
+  const input = await readInput(flags);
+  const { cluster, config, warnings } = input;
+  return { ...input, warnings: [...warnings, ...bringToRest(cluster, { config, onProgress: showPlaced })] };
+}
+
+export function showPlaced({ podsPlaced }: { readonly podsPlaced: number }): void {
+  progress(`Placed ${podsPlaced} pods`);
 }
 
 export async function readInput(flags: PlanningFlags<string>): Promise<PlanningInput> {
@@ -27,17 +40,23 @@ export async function readInput(flags: PlanningFlags<string>): Promise<PlanningI
     throw new BerthError('usage', 'standard input can be read only once');
   }
   const messages = new Set<string>();
-  const warn = (message: string): void => void messages.add(message);
+  const note = (message: string): void => void messages.add(message);
   // The small files first, so that a slip in one is reported before a long read.
   const manifests = await readChange(flags);
   const config = schedulerConfig
-    ? await (await import('../sources/scheduler-config.js')).loadSchedulerConfig(schedulerConfig, warn)
+    ? await (await import('../sources/scheduler-config.js')).loadSchedulerConfig(schedulerConfig, note)
     : undefined;
 
   const ticker = setInterval(() => progress('Reading the cluster'), 100);
-  const { objects, namespace } = await readCluster(flags, warn).finally(() => clearInterval(ticker));
+  const { objects, namespace } = await readCluster(flags, note).finally(() => clearInterval(ticker));
   const warnings = [...messages].sort().map((message): Warning => ({ kind: 'input', message }));
-  return { objects, manifests, namespace: flags.namespace ?? namespace, config, warnings };
+  return {
+    cluster: new Cluster(objects),
+    manifests,
+    namespace: flags.namespace ?? namespace,
+    config,
+    warnings,
+  };
 }
 
 async function readChange({

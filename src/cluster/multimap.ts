@@ -41,3 +41,10 @@ export function addCount<K>(counts: Map<K, number>, key: K, delta: number): void
   if (count === 0) counts.delete(key);
   else counts.set(key, count);
 }
+
+/** In the order of each group's first item. */
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
+  const groups = new Map<string, T[]>();
+  for (const item of items) ensure(groups, keyOf(item), () => []).push(item);
+  return [...groups.values()] as [T, ...T[]][];
+}

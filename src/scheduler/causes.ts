@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { compareText, entry, type ObjectRef } from '../api/objects.js';
 import { CORDON_TAINT } from '../api/taints.js';
 import { listed } from '../api/words.js';
-import { ensure } from '../cluster/multimap.js';
+import { groupBy } from '../cluster/multimap.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { remoteness } from './reasons/funnel.js';
 import { type Reason, topicOf, wordingOf } from './reasons/reason.js';
@@ -129,10 +129,4 @@ export function nameNodes(names: readonly string[], cluster: Cluster): string {
     .map(([key, value]) => `${key}=${value}`)
     .sort((a, b) => a.length - b.length || compareText(a, b));
   return telling[0] ?? `${names.slice(0, NAMES_SHOWN - 1).join(', ')}, …`;
-}
-
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) ensure(groups, keyOf(item), () => []).push(item);
-  return [...groups.values()] as [T, ...T[]][];
 }

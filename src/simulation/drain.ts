@@ -14,7 +14,7 @@ export function cordon(nodeName: string, world: World): void {
 }
 
 /** A DaemonSet's pods and a kubelet's own are left alone. */
-export function podsToEvict(nodeName: string, { cluster }: World): Pod[] {
+export function podsToEvict(nodeName: string, { cluster }: Pick<World, 'cluster'>): Pod[] {
   return podsOnNode(nodeName, cluster).filter(
     (pod) => controllerOf(pod)?.kind !== 'DaemonSet' && !annotationOf(pod, 'kubernetes.io/config.mirror'),
   );

@@ -11,7 +11,7 @@ import { podFrom } from './replicas.js';
 import { countOf, podsOfWorkload } from './workloads.js';
 import type { World } from './world.js';
 
-/** `simulate` must leave the cluster as it is, and give only the warnings about luck. */
+/** `simulate` must leave the cluster as it is, and warn of luck. */
 export function nextUpdateWarnings(
   plan: Plan,
   world: World,

@@ -27,10 +27,7 @@ export function simulate(cluster: Cluster, change: ProposedChange, options: Simu
   const { run, luck } = playWithLuck(cluster, change, options);
   const { plan, world, applied } = run;
   const restart = (change: ProposedChange): Plan =>
-    cluster.whatIf(() => {
-      const { run, luck } = playWithLuck(cluster, change, { config: options.config });
-      return { ...run.plan, warnings: luck };
-    });
+    cluster.whatIf(() => simulateLuck(cluster, change, options.config));
   const warnings = [
     ...plan.warnings,
     ...luck,
@@ -38,7 +35,17 @@ export function simulate(cluster: Cluster, change: ProposedChange, options: Simu
     ...unmodelled(applied, plan.workloads, cluster),
   ];
   for (const pod of pendingPods(cluster)) world.observer(Refusals).record(pod);
-  return { ...plan, warnings: distinct(warnings) };
+  return { ...plan, warnings: distinctWarnings(warnings) };
+}
+
+/** A quick simulation that also warns of luck. */
+export function simulateLuck(
+  cluster: Cluster,
+  change: ProposedChange,
+  config?: WorldOptions['config'],
+): Plan {
+  const { run, luck } = playWithLuck(cluster, change, { config });
+  return { ...run.plan, warnings: [...run.plan.warnings, ...luck] };
 }
 
 /** If the run met a risk, goes back to try the other ways, and then restores its final state. */
@@ -66,7 +73,7 @@ function playWithLuck(
   }
 }
 
-function distinct(warnings: readonly Warning[]): Warning[] {
+export function distinctWarnings(warnings: readonly Warning[]): Warning[] {
   const byMessage = new Map<string, Warning>();
   for (const warning of warnings) ensure(byMessage, warning.message, () => warning);
   return [...byMessage.values()];

@@ -51,7 +51,8 @@ function nextPodOf(workload: Workload, world: World): Pod | undefined {
   return withIdentity(pod, owner, ordinal);
 }
 
-function podOwnerFor(workload: Workload, world: World): PodOwner {
+/** What creates the workload's next pod. It need not be in the cluster. */
+export function podOwnerFor(workload: Workload, world: World): PodOwner {
   switch (workload.kind) {
     case 'Deployment': {
       const current = setsOf(workload, world.cluster).find((set) => hasTemplateOf(workload, set));

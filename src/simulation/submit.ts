@@ -24,7 +24,7 @@ export interface Submission {
   readonly denial?: Denial;
 }
 
-const RESTARTABLE = ['Deployment', 'StatefulSet', 'DaemonSet'] as const;
+export const RESTARTABLE = ['Deployment', 'StatefulSet', 'DaemonSet'] as const;
 
 export function submit(manifest: Manifest, namespace: string, world: World): Submission {
   const { cluster } = world;

@@ -11,7 +11,7 @@ import type { World } from './world.js';
 export function objectsNamed(
   target: string,
   namespace: string | undefined,
-  verb: 'delete' | 'explain',
+  verb: 'delete' | 'explain' | 'count',
   cluster: Cluster,
 ): KubeObject[] {
   const refusal = (why: string): BerthError => new BerthError('usage', `can't ${verb} ${target}: ${why}`);

@@ -29,11 +29,23 @@ export function budgetFor({ workloads }: Plan, { nodes }: Cluster): Budget {
   return { left: Math.min(Math.max(Math.floor(nodesAndPods / size), least), most) };
 }
 
+/** For a caller that shares its simulations among many plans. */
+export interface Terms {
+  readonly budget?: Budget;
+  readonly mostFixes?: number;
+  /** The troubles that a fix may leave. */
+  readonly baseline?: readonly Trouble[];
+}
+
 /** Call it while the cluster is as the plan left it. The result finishes the job once that is undone. */
-export function prepareAdvice(plan: Plan, goals: readonly Trouble[], scenario: Scenario): () => Advised[] {
+export function prepareAdvice(
+  plan: Plan,
+  goals: readonly Trouble[],
+  scenario: Scenario,
+  terms: Terms = {},
+): () => Advised[] {
   const { cluster, change } = scenario;
-  const budget = budgetFor(plan, cluster);
-  const baseline = troublesOf(plan);
+  const { budget = budgetFor(plan, cluster), baseline = troublesOf(plan), mostFixes = MOST_FIXES } = terms;
   const searches = goals.slice(0, budget.left).map((goal) => {
     const proposals = proposalsFor(situationOf(goal, false, { cluster, change, plan }));
     const own = isAboutNextUpdate(goal) ? { ...scenario, nextUpdate: goal.object } : scenario;
@@ -42,7 +54,7 @@ export function prepareAdvice(plan: Plan, goals: readonly Trouble[], scenario: S
   });
   return () => {
     // Each gets its first fix before any gets a second.
-    for (let round = 0; round < MOST_FIXES; round++) {
+    for (let round = 0; round < mostFixes; round++) {
       for (const { search, repairs } of searches) {
         const repair = search.next();
         if (repair) repairs.push(repair);

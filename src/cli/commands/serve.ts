@@ -1,9 +1,9 @@
 /** `berth serve`: the gRPC services and the web page. */
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { DEFAULT_MAX_PLANS, DEFAULT_WORKERS } from '../../server/limits.js';
 import type { KubeconfigOptions } from '../../sources/kubeconfig.js';
 import { addConnectionOptions } from '../connection.js';
-import { append } from '../planning-options.js';
+import { append, countUpTo } from '../planning-options.js';
 
 export interface ServeFlags extends KubeconfigOptions {
   readonly grpc: string | false;
@@ -29,10 +29,7 @@ Examples:
   berth serve --grpc :9000 --http :8080 --allow-host berth.example.com \\
     --tls-cert tls.crt --tls-key tls.key --token-file token`;
 
-function parseCount(text: string): number {
-  if (/^[1-9]\d{0,3}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Give a whole number from 1 to 9999.');
-}
+const parseCount = countUpTo(9999);
 
 export const serveCommand = addConnectionOptions(new Command('serve'))
   .description('Serve plans and placement over gRPC, and the web page')

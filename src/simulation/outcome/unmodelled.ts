@@ -8,6 +8,7 @@ import {
   isKind,
   type KubeObject,
   kindOf,
+  type ObjectRef,
   refTo,
 } from '../../api/objects.js';
 import { annotationOf } from '../../api/volumes.js';
@@ -34,9 +35,12 @@ const BY_TARGET: Grouping<'HorizontalPodAutoscaler'> = {
   ],
 };
 
+/** One without `placements` is taken to have some. */
+export type Outcome = ObjectRef & Pick<WorkloadPlan, 'problems'> & Partial<Pick<WorkloadPlan, 'placements'>>;
+
 export function unmodelled(
   applied: readonly KubeObject[],
-  workloads: readonly WorkloadPlan[],
+  workloads: readonly Outcome[],
   cluster: Cluster,
 ): Warning[] {
   const declaresNamespaces = cluster.list('Namespace').length > 0;
@@ -57,7 +61,7 @@ export function unmodelled(
     ...(workloads.some(({ problems }) => problems.some(({ kind }) => kind === 'pending'))
       ? autoscalers(cluster)
       : []),
-    ...(workloads.some(({ placements }) => placements.length > 0) ? podWebhooks(cluster) : []),
+    ...(workloads.some(({ placements }) => placements?.length !== 0) ? podWebhooks(cluster) : []),
   ];
 }
 

@@ -1,0 +1,114 @@
+/** What a cluster that runs now could not get through: a workload's restart, a node's drain, a zone's loss. */
+import type { Manifest } from '../api/manifest.js';
+import type { Cluster } from '../cluster/cluster.js';
+import { ensure } from '../cluster/multimap.js';
+import type { SchedulerConfig } from '../scheduler/config.js';
+import { type Outcome, unmodelled } from '../simulation/outcome/unmodelled.js';
+import type { Warning } from '../simulation/plan.js';
+import { distinctWarnings, simulateLuck } from '../simulation/simulate.js';
+import { CHECKS, type Check, drillsFor, type Scope } from './audit/drills.js';
+import { type Finding, findingsOf } from './audit/findings.js';
+import { type Harm, harmsOf } from './audit/harms.js';
+import { Mender } from './audit/mender.js';
+import { keyOfRef } from './fixes/revisions.js';
+import { type AdvisedPlan, planChange } from './plan.js';
+
+export interface AuditRequest {
+  /** A change to make first. */
+  readonly manifests?: readonly Manifest[];
+  /** For manifests that name none. */
+  readonly namespace?: string;
+  /** The workloads to look at. All, if left out. */
+  readonly scope?: Scope;
+  /** All, if left out. */
+  readonly checks?: readonly Check[];
+}
+
+export interface AuditOptions {
+  readonly config?: SchedulerConfig;
+  /** False to look for no repairs. */
+  readonly fixes?: boolean;
+  /** Called after each restart, drain and loss, and after each search for fixes. */
+  readonly onProgress?: (progress: { readonly done: number; readonly total: number }) => void;
+}
+
+export interface Audit {
+  /** Blocked if the change is, or any finding. */
+  readonly verdict: 'ready' | 'blocked';
+  readonly checks: readonly CheckResult[];
+  /** Those that block come first. */
+  readonly findings: readonly Finding[];
+  /** The plan of the manifests, if there are any. */
+  readonly change?: AdvisedPlan;
+  readonly warnings: readonly Warning[];
+}
+
+export interface CheckResult {
+  readonly check: Check;
+  /** How many workloads, nodes or zones. */
+  readonly tried: number;
+  readonly failed: readonly string[];
+}
+
+/** The cluster must have been through `bringToRest`, and is left as it was. */
+export function auditCluster(
+  cluster: Cluster,
+  request: AuditRequest = {},
+  options: AuditOptions = {},
+): Audit {
+  const { manifests = [], namespace, scope = {}, checks = CHECKS } = request;
+  const { config, fixes = true, onProgress } = options;
+  return cluster.whatIf(() => {
+    const change =
+      manifests.length > 0 ? planChange(cluster, { manifests, namespace }, { config, fixes }) : undefined;
+    const { drills, covers, skipped } = drillsFor(checks, scope, cluster);
+    const harms: Harm[] = [];
+    const outcomes = new Map<string, Outcome>();
+    const cautions = new Map<string, Warning>();
+    for (const [index, drill] of drills.entries()) {
+      const plan = cluster.whatIf(() => simulateLuck(cluster, drill.change, config));
+      for (const harm of harmsOf(drill, plan, cluster)) {
+        if (drill.check === 'restart' || covers(harm.workload)) harms.push(harm);
+      }
+      for (const workload of plan.workloads.filter(covers)) {
+        const key = keyOfRef(workload);
+        if (!outcomes.get(key)?.problems.length) outcomes.set(key, workload);
+      }
+      for (const warning of plan.warnings.filter(isCaution)) {
+        if (warning.object && covers(warning.object))
+          ensure(cautions, `${warning.kind} ${keyOfRef(warning.object)}`, () => warning);
+      }
+      onProgress?.({ done: index + 1, total: drills.length });
+    }
+
+    const onSearch = (): void => onProgress?.({ done: drills.length, total: drills.length });
+    const mender = fixes
+      ? new Mender({ cluster, config, change: { manifests, namespace } }, onSearch)
+      : undefined;
+    const findings = findingsOf(harms, mender);
+    const results = CHECKS.filter((check) => checks.includes(check)).map((check) => {
+      const blocking = harms.filter(({ drill, blocks }) => blocks && drill.check === check);
+      const failed = [...new Set(blocking.map(({ drill }) => drill.target))];
+      return { check, tried: drills.filter((drill) => drill.check === check).length, failed };
+    });
+    const warnings = [
+      ...(change?.warnings.filter(({ kind }) => kind !== 'cannot-update') ?? []),
+      ...skipped,
+      ...cautions.values(),
+      ...unmodelled([], [...outcomes.values()], cluster),
+    ];
+    const isBlocked = change?.verdict === 'blocked' || results.some(({ failed }) => failed.length > 0);
+    return {
+      verdict: isBlocked ? 'blocked' : 'ready',
+      checks: results,
+      findings,
+      change,
+      warnings: distinctWarnings(warnings),
+    };
+  });
+}
+
+/** It says where a drill proves less than it seems to. */
+function isCaution({ kind }: Warning): boolean {
+  return kind === 'not-modelled' || kind === 'waiting-on-purpose';
+}

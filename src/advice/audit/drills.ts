@@ -1,0 +1,96 @@
+/** The restarts, drains and losses that an audit plays, each alone. */
+import { ZONE } from '../../api/labels.js';
+import { byName, displayName, entry, type KubeObject, type ObjectRef, refTo } from '../../api/objects.js';
+import { isReady } from '../../api/pods.js';
+import { meetsAll, type Requirement } from '../../api/selectors.js';
+import type { Cluster } from '../../cluster/cluster.js';
+import { podsToEvict } from '../../simulation/drain.js';
+import type { ProposedChange, Warning } from '../../simulation/plan.js';
+import { RESTARTABLE } from '../../simulation/submit.js';
+import { desiredPods, isActive, podsOfWorkload, workloadOf } from '../../simulation/workloads.js';
+import { stored } from '../fixes/revisions.js';
+
+export const CHECKS = ['restart', 'drain', 'zone'] as const;
+export type Check = (typeof CHECKS)[number];
+
+export interface Scope {
+  readonly namespace?: string;
+  /** On a workload's own labels. */
+  readonly requirements?: readonly Requirement[];
+}
+
+export interface Drill {
+  readonly check: Check;
+  /** A workload as in `shop/deployment/web`, a node or a zone. */
+  readonly target: string;
+  readonly change: ProposedChange;
+}
+
+export interface Drills {
+  readonly drills: readonly Drill[];
+  readonly covers: (workload: ObjectRef) => boolean;
+  /** What is not played, and why. */
+  readonly skipped: readonly Warning[];
+}
+
+/** Under a scope, only the nodes and zones that hold a pod of its workloads are played. */
+export function drillsFor(checks: readonly Check[], scope: Scope, cluster: Cluster): Drills {
+  const { namespace, requirements = [] } = scope;
+  const covers = (ref: ObjectRef): boolean =>
+    (namespace === undefined || ref.namespace === namespace) &&
+    (requirements.length === 0 || meetsAll(stored(ref, cluster)?.metadata.labels, requirements));
+  const isWhole = namespace === undefined && requirements.length === 0;
+  const nodes = cluster
+    .list('Node')
+    .filter(
+      ({ metadata }) =>
+        isWhole || podsToEvict(metadata.name, { cluster }).some((pod) => covers(workloadOf(pod, cluster))),
+    )
+    .sort(byName);
+
+  const planned = [
+    ...(checks.includes('restart') ? restarts(covers, cluster) : []),
+    ...(checks.includes('drain') ? nodes.map(drain) : []),
+    ...(checks.includes('zone') ? losses(nodes, cluster) : []),
+  ];
+  return {
+    drills: planned.filter((each) => 'check' in each),
+    skipped: planned.filter((each) => 'message' in each),
+    covers,
+  };
+}
+
+function restarts(covers: Drills['covers'], cluster: Cluster): (Drill | Warning)[] {
+  const workloads = RESTARTABLE.flatMap((kind) => cluster.list(kind)).sort(byName);
+  return workloads.flatMap((workload): Drill | Warning | [] => {
+    const object = refTo(workload);
+    const desired = desiredPods(workload, cluster);
+    if (desired === 0 || workload.metadata.deletionTimestamp || !covers(object)) return [];
+    const pods = podsOfWorkload(workload, cluster).filter(isActive);
+    const ready = pods.filter(isReady).length;
+    const target = displayName(object);
+    if (ready === desired && ready === pods.length)
+      return { check: 'restart', target, change: { restarts: [object] } };
+    const message = `${target} is in trouble already, with ${ready} of ${Math.max(desired, pods.length)} pods ready, so its restart is not tried; \`berth status\` says why`;
+    return { kind: 'existing-trouble', object, problems: [], message };
+  });
+}
+
+function drain({ metadata: { name } }: KubeObject): Drill {
+  return { check: 'drain', target: name, change: { drains: [name] } };
+}
+
+function losses(nodes: readonly KubeObject[], cluster: Cluster): (Drill | Warning)[] {
+  const zonesOf = (some: readonly KubeObject[]): string[] =>
+    [...new Set(some.flatMap(({ metadata }) => entry(metadata.labels, ZONE) ?? []))].sort();
+  const [first, second] = zonesOf(cluster.list('Node'));
+  if (second === undefined) {
+    const why = first === undefined ? `no node has the label ${ZONE}` : `${first} is the only zone`;
+    return [{ kind: 'input', message: `the loss of a zone is not tried: ${why}` }];
+  }
+  return zonesOf(nodes).map((zone) => ({
+    check: 'zone',
+    target: zone,
+    change: { losses: [`${ZONE}=${zone}`] },
+  }));
+}

@@ -1,0 +1,136 @@
+/** What a drill did to each workload, with a summary that is the same for all that suffer alike. */
+import { controllerOf, displayName, type ObjectRef } from '../../api/objects.js';
+import { listed } from '../../api/words.js';
+import type { Cluster } from '../../cluster/cluster.js';
+import type { BlockedEviction, Plan, Problem, Warning, WorkloadPlan } from '../../simulation/plan.js';
+import { keyOfRef } from '../fixes/revisions.js';
+import type { Trouble } from '../fixes/trouble.js';
+import { lacksIn } from '../lack.js';
+import type { Check, Drill } from './drills.js';
+
+export interface Harm {
+  readonly drill: Drill;
+  readonly workload: ObjectRef;
+  /** Whether `berth plan` would call the drill blocked for it. */
+  readonly blocks: boolean;
+  /** Follows the drill's target, as in `can't be drained for lack of cpu`. */
+  readonly summary: string;
+  /** This workload's own story. */
+  readonly message: string;
+  readonly problems: readonly Problem[];
+  /** What a fix must mend. Undefined where Berth knows of none. */
+  readonly goal: Trouble['kind'] | undefined;
+}
+
+type Luck = Extract<Warning, { kind: 'luck' }>;
+
+const FEATS: Readonly<Record<Check, string>> = {
+  restart: 'finish a restart',
+  drain: 'be drained',
+  zone: 'be lost',
+};
+
+const LUCK: Readonly<Record<Luck['cause'], string>> = {
+  'read-write-once': 'if the new pod lands beside its ReadWriteOnce volume',
+  tie: 'if a tie goes the right way',
+  race: 'if a race goes the right way',
+};
+
+/** The cluster is as it was before the drill. */
+export function harmsOf(drill: Drill, { workloads, warnings }: Plan, cluster: Cluster): Harm[] {
+  const feat = FEATS[drill.check];
+  const lucky = new Map(
+    warnings.filter((each) => each.kind === 'luck').map((each) => [keyOfRef(each.object!), each]),
+  );
+  const ofWorkloads = workloads.flatMap((planned): Harm | [] => {
+    const { kind, namespace, name, problems } = planned;
+    const luck = lucky.get(keyOfRef(planned));
+    const blocks = problems.length > 0;
+    const about = { drill, workload: { kind, namespace, name }, blocks, problems };
+    if (luck) {
+      const summary = `can ${feat} only ${LUCK[luck.cause]}`;
+      return {
+        ...about,
+        summary,
+        message: luck.message,
+        problems: luck.problems,
+        goal: blocks ? 'blocked' : 'luck',
+      };
+    }
+    if (blocks) {
+      const isBystander = drill.check === 'restart' && displayName(planned) !== drill.target;
+      const summary = `can't ${feat} ${isBystander ? 'without displacing other pods' : causeOf(problems)}`;
+      return {
+        ...about,
+        summary,
+        message: `${displayName(planned)}: ${problems[0]!.message}`,
+        goal: 'blocked',
+      };
+    }
+    if (drill.check === 'restart' || !goesDown(planned)) return [];
+    const message = `${displayName(planned)} has all its ${planned.readyBefore} ready pods in ${drill.target}`;
+    return {
+      ...about,
+      summary: `can ${feat} only with a gap in a replicated service`,
+      message,
+      goal: undefined,
+    };
+  });
+  const ofWarnings = warnings.flatMap((warning): Harm | [] => {
+    const { kind, object: workload, message } = warning;
+    const price = workload && priceOf(kind, workload, cluster);
+    if (!price) return [];
+    const goal = kind === 'skewed-spread' ? kind : undefined;
+    return {
+      drill,
+      workload,
+      blocks: false,
+      summary: `can ${feat}, but ${price}`,
+      message,
+      problems: [],
+      goal,
+    };
+  });
+  return [...ofWorkloads, ...ofWarnings];
+}
+
+/** Nobody expects a single replica to serve throughout. */
+function goesDown({ kind, desired, readyBefore, fewestReady }: WorkloadPlan): boolean {
+  return (
+    (kind === 'Deployment' || kind === 'StatefulSet') && desired > 1 && readyBefore > 1 && fewestReady === 0
+  );
+}
+
+function priceOf(
+  kind: Warning['kind'],
+  { namespace, name }: ObjectRef,
+  cluster: Cluster,
+): string | undefined {
+  if (kind === 'skewed-spread') return 'may end spread past maxSkew';
+  if (kind === 'job-fails') return 'a Job fails for it';
+  const pod = kind === 'bare-pod-gone' ? cluster.get('Pod', namespace, name) : undefined;
+  // A kubelet's own pods belong to their node.
+  return pod && !controllerOf(pod) ? 'a pod with no controller is gone for good' : undefined;
+}
+
+/** A budget that waits for a replacement is not the cause; what the replacement lacks is. */
+function causeOf(problems: readonly Problem[]): string {
+  const eviction = problems.find((problem) => problem.kind === 'eviction-blocked');
+  const flaw = eviction && flawOf(eviction);
+  if (flaw) return `because ${flaw}`;
+  const lacks = problems.flatMap(lacksIn);
+  if (lacks.length > 0) return `for lack of ${listed(lacks.sort())}`;
+  if (eviction) return 'because a budget has no ready pod to spare';
+  const kinds = new Set(problems.map(({ kind }) => kind));
+  if (kinds.has('back-on-drained-node')) return 'because evicted pods come back';
+  return kinds.has('stuck-terminating')
+    ? "because pods can't finish terminating"
+    : "because pods don't become ready";
+}
+
+function flawOf({ budgets, areReady }: BlockedEviction): string | undefined {
+  if (budgets.length !== 1) return 'budgets overlap';
+  const { desiredHealthy, expectedPods } = budgets[0]!;
+  if (!areReady) return 'a budget protects unready pods';
+  return desiredHealthy >= expectedPods ? 'a budget never allows an eviction' : undefined;
+}

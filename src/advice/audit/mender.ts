@@ -1,0 +1,105 @@
+/** Searches for the fixes of an audit, within one allowance of work for them all. */
+import type { ObjectRef } from '../../api/objects.js';
+import type { Plan, ProposedChange } from '../../simulation/plan.js';
+import { simulateLuck } from '../../simulation/simulate.js';
+import { isWorkload } from '../../simulation/workloads.js';
+import type { Advice } from '../fix.js';
+import { prepareAdvice } from '../fixes/advise.js';
+import { keyOfRef, refOfManifest } from '../fixes/revisions.js';
+import type { Scenario } from '../fixes/trial.js';
+import { isAbout, troublesOf } from '../fixes/trouble.js';
+import type { Harm } from './harms.js';
+
+/** In units of which a simulation takes one for each node, and `POD_COST` for each pod of its workloads. */
+const ALLOWANCE = 400_000;
+const POD_COST = 20;
+
+/** Beside the workload itself. */
+const EDITABLE: ReadonlySet<string> = new Set(['PodDisruptionBudget', 'ResourceQuota', 'LimitRange']);
+
+interface Effort {
+  readonly mostFixes: number;
+  /** It gets at least these, whatever is left of the allowance. */
+  readonly leastSimulations: number;
+  readonly mostSimulations: number;
+}
+
+const FULL: Effort = { mostFixes: 3, leastSimulations: 8, mostSimulations: 60 };
+const BRIEF: Effort = { mostFixes: 1, leastSimulations: 1, mostSimulations: 12 };
+
+export class Mender {
+  /** The change in it has been made. */
+  readonly #setting: Scenario;
+  readonly #onSearch: () => void;
+  #left = ALLOWANCE;
+
+  constructor(setting: Scenario, onSearch: () => void) {
+    this.#setting = setting;
+    this.#onSearch = onSearch;
+  }
+
+  /** The best few fixes, each of which must mend the rivals too. */
+  fully(harm: Harm, rivals: readonly Harm[] = []): Advice {
+    return harm.goal ? this.#search(harm, rivals, FULL) : { fixes: [] };
+  }
+
+  /** The best fix, while the allowance lasts. */
+  briefly(harm: Harm): Advice {
+    if (!harm.goal) return { fixes: [] };
+    return this.#left > 0 ? this.#search(harm, [], BRIEF) : { fixes: [], isCutShort: true };
+  }
+
+  #search({ drill, workload, goal: kind }: Harm, rivals: readonly Harm[], effort: Effort): Advice {
+    const { cluster, config, change: made } = this.#setting;
+    const indexes = manifestsOf(workload, made);
+    const manifests = indexes.map((index) => made.manifests![index]!);
+    const change = { ...drill.change, manifests, namespace: made.namespace };
+    const budget = { left: 0 };
+    let cost = 0;
+    const finish = cluster.whatIf(() => {
+      const plan = simulateLuck(cluster, change, config);
+      const troubles = troublesOf(plan);
+      const goals = troubles.filter((trouble) => trouble.kind === kind && isAbout(trouble, workload));
+      // Trouble that isn't in the baseline counts against a fix.
+      const toMend = new Set(rivals.map((rival) => keyOfRef(rival.workload)));
+      const baseline = troubles.filter(({ object }) => !toMend.has(keyOfRef(object)));
+      cost = costOf(plan, cluster.nodes.count);
+      budget.left = Math.min(Math.max(this.#left / cost, effort.leastSimulations), effort.mostSimulations);
+      return prepareAdvice(
+        plan,
+        goals.slice(0, 1),
+        { cluster, change, config },
+        { ...effort, budget, baseline },
+      );
+    });
+    const granted = budget.left;
+    const advice = finish()[0]?.advice ?? { fixes: [] };
+    this.#left -= (1 + granted - budget.left) * cost;
+    this.#onSearch();
+    const fixes = advice.fixes.map((fix) => ({
+      ...fix,
+      revisions: fix.revisions.map(({ manifest, object }) => ({ manifest: indexes[manifest ?? -1], object })),
+    }));
+    return { ...advice, fixes };
+  }
+}
+
+function costOf({ workloads }: Plan, nodes: number): number {
+  return workloads.reduce((sum, { desired }) => sum + POD_COST * desired, nodes);
+}
+
+/**
+ * The manifests that a fix for the workload may edit, so that it can name their file and line. Applying them again
+ * changes nothing, unless one is a CronJob, which would start a run.
+ */
+function manifestsOf(workload: ObjectRef, change: ProposedChange): number[] {
+  const latest = new Map<string, number>();
+  for (const [index, { object }] of (change.manifests ?? []).entries()) {
+    const ref = refOfManifest(object, change);
+    const isEditable = isWorkload(object)
+      ? object.kind !== 'CronJob' && keyOfRef(ref) === keyOfRef(workload)
+      : EDITABLE.has(object.kind) && ref.namespace === workload.namespace;
+    if (isEditable) latest.set(keyOfRef(ref), index);
+  }
+  return [...latest.values()];
+}

@@ -1,0 +1,135 @@
+/** How many more copies of some workloads fit beside what runs now, and what runs out first. */
+import { BerthError } from '../api/error.js';
+import type { Manifest } from '../api/manifest.js';
+import { displayName, isKind, type KubeObject, type ObjectRef, refTo } from '../api/objects.js';
+import type { Cluster } from '../cluster/cluster.js';
+import { DEFAULT_CONFIG } from '../scheduler/config.js';
+import { unmodelled } from '../simulation/outcome/unmodelled.js';
+import type { Problem, Warning } from '../simulation/plan.js';
+import { simulate } from '../simulation/simulate.js';
+import { objectsNamed } from '../simulation/targets.js';
+import { isWorkload } from '../simulation/workloads.js';
+import { World, type WorldOptions } from '../simulation/world.js';
+import { divide } from './capacity/divide.js';
+import { type Filling, fill } from './capacity/fill.js';
+import { cautionsOf, type Mould, mouldOf } from './capacity/mould.js';
+import { type ResourceUse, resourceUse } from './capacity/resources.js';
+import { asApplied } from './explain.js';
+import { keyOfRef } from './fixes/revisions.js';
+import { lacksIn } from './lack.js';
+
+export interface CapacityRequest {
+  /** Their pods and workloads are counted. Their other objects, DaemonSets among them, are applied first. */
+  readonly manifests?: readonly Manifest[];
+  /** Workloads of the cluster to count, as `KIND/NAME`. */
+  readonly targets?: readonly string[];
+  /** For manifests and targets that name none. */
+  readonly namespace?: string;
+  /** Look for the targets in every namespace. */
+  readonly allNamespaces?: boolean;
+}
+
+export interface CapacityOptions extends Pick<WorldOptions, 'config' | 'onProgress'> {
+  /** Where a count that must place pod after pod gives up. */
+  readonly maxPods?: number;
+}
+
+export interface Capacity {
+  /** Blocked if not one more copy fits. */
+  readonly verdict: 'ready' | 'blocked';
+  /** A copy is the replicas of all the workloads together. */
+  readonly copies: number;
+  /** The count stopped at `maxPods`, and more may fit. */
+  readonly isLowerBound: boolean;
+  /** What the next pod lacks, such as `cpu` or `quota on pods`. */
+  readonly runsOut: readonly string[];
+  readonly workloads: readonly CountedWorkload[];
+  readonly resources: readonly ResourceUse[];
+  readonly warnings: readonly Warning[];
+}
+
+export interface CountedWorkload extends ObjectRef {
+  /** Its pods in one copy. */
+  readonly replicas: number;
+  /** How many more fit. Beside other workloads, only whole copies count. */
+  readonly pods: number;
+  /** How many nodes they go to. */
+  readonly nodes: number;
+  /** Why one more doesn't fit. Empty for a workload that isn't what stops the count. */
+  readonly problems: readonly Problem[];
+}
+
+/** The most that Kubernetes supports in one cluster. */
+const MOST_PODS = 150_000;
+
+/** The cluster must have been through `bringToRest`, and is left as it was. */
+export function countCapacity(
+  cluster: Cluster,
+  request: CapacityRequest,
+  { config = DEFAULT_CONFIG, onProgress, maxPods = MOST_PODS }: CapacityOptions = {},
+): Capacity {
+  return cluster.whatIf(() => {
+    const setting = applySetting(request, cluster, { config, onProgress });
+    // Room that must be taken from others is not capacity.
+    const profiles = config.profiles.map((profile) => ({ ...profile, preempts: false }));
+    const world = new World(cluster, { config: { ...config, profiles } });
+    const subjects = subjectsOf(request, world);
+    const moulds = subjects.map((subject) => mouldOf(subject, world));
+    const cautions = [...world.warnings, ...moulds.flatMap((mould) => cautionsOf(mould, cluster))];
+
+    const filling =
+      (moulds.length === 1 ? divide(moulds[0]!, world) : undefined) ??
+      cluster.whatIf(() => fill(moulds, cluster, { ...world.options, onProgress, maxPods }));
+    const workloads = moulds.map((mould, index) => counted(mould, filling[index]!));
+    const problems = workloads.flatMap((workload) => workload.problems);
+    const copies = Math.min(...workloads.map(({ pods, replicas }) => Math.floor(pods / replicas)));
+    return {
+      verdict: copies > 0 || problems.length === 0 ? 'ready' : 'blocked',
+      copies,
+      isLowerBound: problems.length === 0,
+      runsOut: [...new Set(problems.flatMap(lacksIn))],
+      workloads,
+      resources: resourceUse(moulds, filling, cluster),
+      warnings: [...setting, ...cautions, ...unmodelled(subjects, workloads, cluster)],
+    };
+  });
+}
+
+/** A DaemonSet has one pod for each node, however much room there is. */
+function isCountable(object: KubeObject): boolean {
+  return isKind(object, 'Pod') || (isWorkload(object) && object.kind !== 'DaemonSet');
+}
+
+function applySetting(request: CapacityRequest, cluster: Cluster, options: WorldOptions): Warning[] {
+  const manifests = request.manifests?.filter(({ object }) => !isCountable(object)) ?? [];
+  if (manifests.length === 0) return [];
+  const plan = simulate(cluster, { manifests, namespace: request.namespace }, options);
+  const stuck = [...plan.objects, ...plan.workloads].flatMap(
+    ({ problems: [problem], ...object }): Warning[] =>
+      problem ? [{ kind: 'input', message: `${displayName(object)}: ${problem.message}` }] : [],
+  );
+  return [...stuck, ...plan.warnings];
+}
+
+/** Of two manifests for one workload the later counts, as it would win an apply. */
+function subjectsOf(request: CapacityRequest, world: World): KubeObject[] {
+  const { manifests = [], targets = [], namespace = 'default', allNamespaces } = request;
+  const named = targets.flatMap((target) => {
+    const found = objectsNamed(target, allNamespaces ? undefined : namespace, 'count', world.cluster);
+    if (found.every(isCountable)) return found;
+    throw new BerthError('usage', `can't count ${target}: it has no replicas`);
+  });
+  const written = manifests
+    .filter(({ object }) => isCountable(object))
+    .map((manifest) => world.identified(asApplied(manifest, namespace, world)));
+  const subjects = new Map([...named, ...written].map((object) => [keyOfRef(refTo(object)), object]));
+  if (subjects.size === 0)
+    throw new BerthError('usage', 'there is nothing to count: no pod, and no workload with replicas');
+  return [...subjects.values()];
+}
+
+function counted({ ref, replicas }: Mould, { podsByNode, problems }: Filling): CountedWorkload {
+  let pods = 0;
+  for (const count of podsByNode.values()) pods += count;
+  return { ...ref, replicas, pods, nodes: podsByNode.size, problems };
+}

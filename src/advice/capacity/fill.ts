@@ -1,0 +1,97 @@
+/** Counts by simulation: adds pods in growing batches until one fails, then halves its way to the last that fits. */
+import type { Pod } from '../../api/generated/types.js';
+import { isReady } from '../../api/pods.js';
+import type { Cluster } from '../../cluster/cluster.js';
+import { addCount } from '../../cluster/multimap.js';
+import { problemsOf } from '../../simulation/outcome/problems.js';
+import type { Problem } from '../../simulation/plan.js';
+import { World, type WorldOptions } from '../../simulation/world.js';
+import { cast, type Mould } from './mould.js';
+
+/** One workload's part of a count. */
+export interface Filling {
+  readonly podsByNode: ReadonlyMap<string, number>;
+  /** What the pods after these meet. */
+  readonly problems: readonly Problem[];
+}
+
+/** What became of one workload's pods in a batch. */
+interface Batch {
+  readonly pods: readonly Pod[];
+  readonly refusal: Problem | undefined;
+}
+
+/** A batch that fails is thrown away, so this bounds the work that is lost. */
+const MOST_PODS_IN_BATCH = 4096;
+
+/** Leaves the pods in the cluster. */
+export function fill(
+  moulds: readonly Mould[],
+  cluster: Cluster,
+  { config, onProgress, maxPods }: WorldOptions & { readonly maxPods: number },
+): Filling[] {
+  // A round is the least that may be added: one pod of a single workload, or a whole copy of several.
+  const shares = moulds.map(({ replicas }) => (moulds.length > 1 ? replicas : 1));
+  const podsInRound = shares.reduce((sum, share) => sum + share);
+  const fillings = moulds.map(() => ({ podsByNode: new Map<string, number>(), problems: [] }));
+  const mostRounds = Math.floor(maxPods / podsInRound);
+  let world = new World(cluster, { config });
+  let [rounds, size, largest] = [0, 1, Math.ceil(MOST_PODS_IN_BATCH / podsInRound)];
+
+  while (rounds < mostRounds) {
+    size = Math.min(size, largest, mostRounds - rounds);
+    const mark = cluster.mark();
+    const batches = addRounds(moulds, shares, rounds, size, world);
+    if (batches.every(({ pods, refusal }) => !refusal && pods.every(isReady))) {
+      cluster.keep(mark);
+      for (const [index, { pods }] of batches.entries())
+        for (const { spec } of pods) addCount(fillings[index]!.podsByNode, spec.nodeName!, 1);
+      rounds += size;
+      size *= 2;
+      onProgress?.({ podsPlaced: rounds * podsInRound });
+    } else if (size > 1) {
+      cluster.rollback(mark);
+      world = new World(cluster, { config });
+      largest = size >> 1;
+    } else {
+      return batches.map(({ pods, refusal }, index) => ({
+        ...fillings[index]!,
+        problems: [...(refusal ? [refusal] : []), ...problemsOf(standIn(moulds[index]!), pods, world)],
+      }));
+    }
+  }
+  return fillings;
+}
+
+function addRounds(
+  moulds: readonly Mould[],
+  shares: readonly number[],
+  first: number,
+  count: number,
+  world: World,
+): Batch[] {
+  const created = moulds.map((): Pod[] => []);
+  const refusals = new Map<Mould, Problem>();
+  for (let round = first; round < first + count; round++) {
+    for (const [index, mould] of moulds.entries()) {
+      const share = shares[index]!;
+      for (let replica = 0; replica < share && !refusals.has(mould); replica++) {
+        const outcome = cast(mould, round * share + replica, world);
+        if (outcome.kind === 'Pod') created[index]!.push(outcome);
+        else refusals.set(mould, outcome);
+      }
+    }
+  }
+  world.runUntilAtRest();
+  return moulds.map((mould, index) => ({
+    refusal: refusals.get(mould),
+    pods: created[index]!.map(
+      (pod) => world.cluster.get('Pod', mould.ref.namespace, pod.metadata.name) ?? pod,
+    ),
+  }));
+}
+
+/** No workload, so that only the pods themselves are looked into. */
+function standIn({ owner }: Mould): Mould['owner'] {
+  return { apiVersion: 'v1', kind: 'PodTemplate', metadata: owner.metadata };
+}

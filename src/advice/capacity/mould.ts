@@ -1,0 +1,95 @@
+/** Casts further pods of a workload, which count as its siblings and which its own controller doesn't see. */
+import { BerthError } from '../../api/error.js';
+import type { Pod, PodTemplateSpec } from '../../api/generated/types.js';
+import { withEntries } from '../../api/model/json.js';
+import { displayName, isKind, type KubeObject, type ObjectRef, refTo } from '../../api/objects.js';
+import { priorityOf } from '../../api/pods.js';
+import type { Cluster } from '../../cluster/cluster.js';
+import { demandOf } from '../../cluster/demand.js';
+import { admit } from '../../simulation/admission/index.js';
+import { type Denial, isDenial } from '../../simulation/admission/step.js';
+import { createClaims, podNameOf, withIdentity } from '../../simulation/controllers/stateful-pods.js';
+import { refused } from '../../simulation/outcome/problems.js';
+import type { Problem, Warning } from '../../simulation/plan.js';
+import { createReplica, podFrom } from '../../simulation/replicas.js';
+import { podOwnerFor } from '../../simulation/stage.js';
+import { isWorkload, type PodOwner } from '../../simulation/workloads.js';
+import type { World } from '../../simulation/world.js';
+
+export interface Mould {
+  readonly ref: ObjectRef;
+  /** Its pods in one copy. */
+  readonly replicas: number;
+  /** Has the name of the real owner, which default spreading goes by, and a uid of its own. */
+  readonly owner: KubeObject;
+  readonly template: PodTemplateSpec;
+  /** What each pod is like once it is admitted, but for a StatefulSet's claims. Undefined if it is refused. */
+  readonly sample: Pod | undefined;
+}
+
+/** Leaves the owner in the cluster, with no replicas if it is new. */
+export function mouldOf(subject: KubeObject, world: World): Mould {
+  const { cluster, scheduler } = world;
+  const ref = refTo(subject);
+  const real = isWorkload(subject) ? podOwnerFor(subject, world) : undefined;
+  const written = isKind(subject, 'Pod') ? templateFrom(subject, cluster) : real?.spec.template;
+  if (!written) throw new BerthError('usage', `can't count ${displayName(ref)}: it has no pod template`);
+  if (real && real.kind !== 'Job' && !cluster.get(real.kind, ref.namespace, real.metadata.name))
+    cluster.put({ ...real, spec: { ...real.spec, replicas: 0 } } as PodOwner);
+
+  // A gate only says when a pod may be placed.
+  const template = { ...written, spec: withEntries(written.spec, { schedulingGates: undefined }) };
+  const model = real ?? { ...subject, kind: 'PodTemplate' };
+  const owner = { ...model, metadata: { ...model.metadata, uid: `copies of ${displayName(ref)}` } };
+  const admitted = admit(podFrom(template, owner), cluster);
+  const sample = isDenial(admitted) ? undefined : admitted;
+  if (sample && !sample.spec.nodeName && !scheduler.profileOf(sample)) {
+    const why = `its pods are for scheduler ${sample.spec.schedulerName}; give its profile with --scheduler-config`;
+    throw new BerthError('usage', `can't count ${displayName(ref)}: ${why}`);
+  }
+  return { ref, replicas: Math.max(replicasOf(subject), 1), owner, template, sample };
+}
+
+/** A pod that runs has been given its node; one that is only written down has asked for it. */
+function templateFrom(pod: Pod, cluster: Cluster): PodTemplateSpec {
+  const { labels, annotations, namespace, name } = pod.metadata;
+  const isStored = cluster.get('Pod', namespace, name) === pod;
+  const spec = isStored ? withEntries(pod.spec, { nodeName: undefined }) : pod.spec;
+  return { metadata: { labels, annotations }, spec };
+}
+
+function replicasOf(subject: KubeObject): number {
+  if (!isWorkload(subject) || subject.kind === 'DaemonSet') return 1;
+  if (subject.kind !== 'Job' && subject.kind !== 'CronJob') return subject.spec.replicas ?? 1;
+  const { parallelism = 1, completions = Infinity } =
+    subject.kind === 'Job' ? subject.spec : subject.spec.jobTemplate.spec;
+  return Math.min(parallelism, completions);
+}
+
+/** Creates one more pod, with its claims. `earlier` of them have been cast before. */
+export function cast({ owner, template }: Mould, earlier: number, world: World): Pod | Problem {
+  const outcome = (pod: Pod | Denial): Pod | Problem => (isDenial(pod) ? refused('Pod', 1, pod) : pod);
+  if (!isKind(owner, 'StatefulSet')) return outcome(createReplica(template, owner, world));
+  let ordinal = (owner.spec.ordinals?.start ?? 0) + earlier;
+  while (world.cluster.get('Pod', owner.metadata.namespace, podNameOf(owner, ordinal))) ordinal++;
+  const denial = createClaims(owner, ordinal, world);
+  if (denial) return refused('PersistentVolumeClaim', 1, denial);
+  return outcome(createReplica(template, owner, world, (pod) => withIdentity(pod, owner, ordinal)));
+}
+
+/** Where the count says less than it seems to. */
+export function cautionsOf({ ref: object, sample }: Mould, { usage }: Cluster): Warning[] {
+  if (!sample) return [];
+  const { requests } = demandOf(sample);
+  const cautions = [
+    !requests.has('cpu') &&
+      !requests.has('memory') &&
+      'requests no cpu or memory, so the count says how many pods would be placed, not how many could run',
+    sample.spec.preemptionPolicy !== 'Never' &&
+      usage.hasPodBelow(priorityOf(sample)) &&
+      'may preempt pods of lower priority; the count takes only free room',
+  ];
+  return cautions.flatMap((caution): Warning | [] =>
+    caution ? { kind: 'input', object, message: `${displayName(object)} ${caution}` } : [],
+  );
+}

@@ -1,0 +1,37 @@
+/** `berth audit`: what a running cluster could not get through. */
+import { Command, Option } from 'commander';
+import type { Check } from '../../advice/audit/drills.js';
+import { addPlanningOptions, type PlanningFlags } from '../planning-options.js';
+
+export interface AuditFlags extends PlanningFlags {
+  readonly allNamespaces?: boolean;
+  readonly only?: readonly Check[];
+  readonly fixes: boolean;
+}
+
+const EXAMPLES = `
+Plays each workload's restart, each node's drain and each zone's loss, alone, after any -f change.
+It covers the whole cluster, unless -n or -l narrows it to some workloads and the nodes that hold them.
+Exit status: 0 nothing gets stuck, 1 something does, 2 bad usage or input, 3 cluster unreachable or forbidden.
+
+Examples:
+  berth audit
+  berth audit -n shop -l tier=backend
+  berth audit --only drain zone -o markdown
+  berth audit --cluster dump.json -f manifests/ -o json`;
+
+export const auditCommand = addPlanningOptions(new Command('audit'))
+  .description(
+    "Find the workloads that can't restart, the nodes that can't be drained and the zones that can't be lost",
+  )
+  .option('-A, --all-namespaces', 'cover every namespace, even with -n')
+  .addOption(
+    new Option('--only <checks...>', 'make only these checks').choices([
+      'restart',
+      'drain',
+      'zone',
+    ] satisfies Check[]),
+  )
+  .option('--no-fixes', 'look for no repairs')
+  .addHelpText('after', EXAMPLES)
+  .action(async (flags: AuditFlags) => (await import('../audit-run.js')).runAudit(flags));

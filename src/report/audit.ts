@@ -1,0 +1,127 @@
+/** An audit as its reader needs it: one section for each kind of finding, told through one of its workloads. */
+import type { Audit, CheckResult } from '../advice/audit.js';
+import type { Check } from '../advice/audit/drills.js';
+import type { Finding, HarmedWorkload } from '../advice/audit/findings.js';
+import type { AdvisedPlan } from '../advice/plan.js';
+import { displayName } from '../api/objects.js';
+import { counted, listed } from '../api/words.js';
+import { groupBy } from '../cluster/multimap.js';
+import type { Warning } from '../simulation/plan.js';
+import { type Block, type Outline, paragraph, type Section, table } from './outline.js';
+import { planOutline } from './plan.js';
+import { adviceBlocks, type Detail, problemBlocks } from './problems.js';
+
+const WORDS: Readonly<Record<Check, { noun: string; feat: string; event: string }>> = {
+  restart: { noun: 'workload', feat: 'finish a restart', event: 'a restart' },
+  drain: { noun: 'node', feat: 'be drained', event: 'a drain' },
+  zone: { noun: 'zone', feat: 'be lost', event: 'the loss' },
+};
+
+const NOT_SEARCHED = 'the search ran out; narrow the audit with -n, -l or --only';
+const MOST_ROWS = 5;
+const MOST_LIKE_WARNINGS = 3;
+
+export function auditOutline(audit: Audit, detail: Detail): Outline {
+  const { verdict, checks, findings, change, warnings } = audit;
+  return {
+    tone: verdict === 'ready' ? 'good' : 'bad',
+    verdict: verdictLine(audit),
+    sections: [
+      ...(change ? changeSections(change, detail) : []),
+      ...findings.map((finding) => findingSection(finding, detail)),
+      ...checks.flatMap(passedSections),
+    ],
+    warnings: detail.verbose ? warnings.map(({ message }) => message) : folded(warnings),
+  };
+}
+
+function verdictLine({ verdict, checks, findings, change }: Audit): string {
+  if (verdict === 'ready') {
+    if (checks.every(({ tried }) => tried === 0)) return 'Ready: there is nothing to restart, drain or lose.';
+    return `Ready: nothing gets stuck${findings.length > 0 ? `, with ${counted(findings.length, 'risk')}` : ''}.`;
+  }
+  const failures = checks.flatMap(({ check, tried, failed }) =>
+    failed.length > 0
+      ? `${failed.length} of ${counted(tried, WORDS[check].noun)} can't ${WORDS[check].feat}`
+      : [],
+  );
+  return `Blocked: ${[...(change?.verdict === 'blocked' ? ['the change is stuck'] : []), ...failures].join(', ')}.`;
+}
+
+function changeSections(change: AdvisedPlan, detail: Detail): Section[] {
+  const { tone, verdict, sections } = planOutline(change, detail);
+  return [
+    { tone, subject: 'the change', headline: verdict, blocks: [] },
+    ...sections.filter((section) => section.tone === 'bad'),
+  ];
+}
+
+function passedSections({ check, tried, failed }: CheckResult): Section[] {
+  const { noun, feat } = WORDS[check];
+  const subject = counted(tried - failed.length, failed.length > 0 ? `other ${noun}` : noun);
+  return tried > failed.length ? [{ tone: 'good', subject, headline: `can ${feat}`, blocks: [] }] : [];
+}
+
+function findingSection({ check, severity, targets, summary, workloads }: Finding, detail: Detail): Section {
+  const { noun } = WORDS[check];
+  const names = listed(targets, detail.verbose ? Infinity : 3);
+  const shown = detail.verbose ? workloads : workloads.slice(0, 1);
+  const sharing = workloads.filter(({ sharesFixes }) => sharesFixes);
+  const [story = [], ...stories] = shown.map((workload) => storyBlocks(workload, check, detail));
+  return {
+    tone: severity === 'blocked' ? 'bad' : 'note',
+    subject: check === 'restart' ? names : `${noun}${targets.length > 1 ? 's' : ''} ${names}`,
+    headline: summary,
+    blocks: [
+      ...story,
+      ...(sharing.length > 0 ? [paragraph(`Each fix also mends ${listed(sharing.map(displayName))}.`)] : []),
+      ...stories.flat(),
+      ...likewiseBlocks(
+        workloads.slice(shown.length).filter(({ sharesFixes }) => !sharesFixes),
+        check,
+      ),
+    ],
+  };
+}
+
+function storyBlocks(workload: HarmedWorkload, check: Check, detail: Detail): Block[] {
+  const { targets, message, problems, isCutShort } = workload;
+  const [problem, ...others] = problems;
+  const isTold = problem !== undefined && problem.kind !== 'pending' && message.endsWith(problem.message);
+  const lead =
+    message.endsWith(problem?.message ?? '\n') && !isTold ? `${displayName(workload)}:` : `${message}.`;
+  const occasion = targets[0] === displayName(workload) ? '' : `In ${WORDS[check].event} of ${targets[0]}, `;
+  return [
+    paragraph(`${occasion}${lead}`),
+    ...(isTold ? others : problems).flatMap((each) => problemBlocks(each, detail)),
+    ...(isCutShort ? [paragraph(`Fixes: ${NOT_SEARCHED}.`)] : adviceBlocks(workload, detail)),
+  ];
+}
+
+/** A row for each fix, with the workloads that it was proven on, one by one. */
+function likewiseBlocks(workloads: readonly HarmedWorkload[], check: Check): Block[] {
+  const remedyOf = ({ fixes: [fix], missing, isCutShort }: HarmedWorkload): string =>
+    fix?.title ?? (isCutShort ? NOT_SEARCHED : missing ? 'no fix works' : '');
+  const rows = groupBy(workloads, remedyOf)
+    .sort((a, b) => b.length - a.length)
+    .map((like) => [
+      listed(like.map(displayName)),
+      check === 'restart' ? '' : listed(like.flatMap(({ targets }) => targets)),
+      remedyOf(like[0]),
+    ]);
+  const blocks = table(['Workloads', 'Where', 'Fix'], rows, MOST_ROWS);
+  return rows.length > 0
+    ? [paragraph(`Likewise, ${counted(workloads.length, 'more workload')}:`), ...blocks]
+    : [];
+}
+
+/** A cluster can have hundreds of autoscalers, or of workloads in trouble. */
+function folded(warnings: readonly Warning[]): string[] {
+  return groupBy(warnings, ({ kind, object, message }) =>
+    object ? `${kind} ${object.kind}` : message,
+  ).flatMap((like) =>
+    like.length > MOST_LIKE_WARNINGS
+      ? `${like[0].message} (and ${like.length - 1} more of the kind, which -v lists)`
+      : like.map(({ message }) => message),
+  );
+}

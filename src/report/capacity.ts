@@ -1,0 +1,68 @@
+/** A count as its reader needs it: how many fit, what runs out first, and how much of the rest is left. */
+import type { Capacity, CountedWorkload } from '../advice/capacity.js';
+import { displayName } from '../api/objects.js';
+import { formatAmount } from '../api/resources.js';
+import { counted, listed } from '../api/words.js';
+import { type Outline, paragraph, type Section, table } from './outline.js';
+import { causeBlocks, type Detail, problemBlocks } from './problems.js';
+
+export function capacityOutline(capacity: Capacity, detail: Detail): Outline {
+  const { verdict, workloads, warnings } = capacity;
+  return {
+    tone: verdict === 'ready' ? 'good' : 'bad',
+    verdict: `${countLine(capacity)} ${limitLine(capacity)}`.trimEnd(),
+    sections: [
+      ...workloads.map((workload) => workloadSection(workload, capacity, detail)),
+      ...resourceSections(capacity),
+    ],
+    warnings: warnings.map(({ message }) => message),
+  };
+}
+
+function countLine({ copies, isLowerBound, workloads }: Capacity): string {
+  const { pods, replicas } = workloads[0]!;
+  const room = (count: number, noun: string, plural: string): string =>
+    count === 0 && !isLowerBound
+      ? `No room for another ${noun}`
+      : `Room for ${isLowerBound ? 'at least ' : ''}${counted(count, `more ${noun}`, `more ${plural}`)}`;
+  if (workloads.length > 1)
+    return `${room(copies, 'copy', 'copies')} of ${workloads.length} workloads together.`;
+  const whole = copies > 0 ? counted(copies, 'copy', 'copies') : 'less than one copy';
+  return `${room(pods, 'pod', 'pods')}${replicas > 1 && pods > 0 ? `: ${whole} of ${replicas} replicas` : ''}.`;
+}
+
+function limitLine({ isLowerBound, runsOut, workloads }: Capacity): string {
+  if (isLowerBound) return 'The count stopped at --max-pods.';
+  if (runsOut.length === 0) return '';
+  return `${workloads[0]!.pods > 0 ? 'First to run out' : 'Lacking'}: ${listed(runsOut, 4)}.`;
+}
+
+function workloadSection(workload: CountedWorkload, capacity: Capacity, detail: Detail): Section {
+  const { pods, nodes, replicas, problems } = workload;
+  const isAlone = capacity.workloads.length === 1;
+  const fitting = pods > 0 ? `${counted(pods, 'more pod')} on ${counted(nodes, 'node')}` : 'no more pods';
+  const lead = isAlone ? "The next pod can't be placed:" : "The next copy's pods can't all be placed:";
+  return {
+    tone: problems.length === 0 ? 'good' : capacity.verdict === 'ready' ? 'note' : 'bad',
+    subject: displayName(workload),
+    headline: isAlone ? fitting : `${fitting}, ${replicas} to a copy`,
+    blocks: problems.flatMap((problem) =>
+      problem.kind === 'pending' && problem.outcome !== 'undecided'
+        ? [paragraph(lead), ...causeBlocks(problem.causes, detail)]
+        : problemBlocks(problem, detail),
+    ),
+  };
+}
+
+function resourceSections({ resources }: Capacity): Section[] {
+  const rows = resources.map(({ resource, free, taken }) => [
+    resource,
+    `${formatAmount(resource, free)} free`,
+    `${formatAmount(resource, taken)} taken`,
+    `${formatAmount(resource, free - taken)} left`,
+  ]);
+  const blocks = table(['Resource', 'Now', 'By these pods', 'Then'], rows);
+  return rows.length > 0
+    ? [{ tone: 'note', subject: 'resources', headline: 'on the nodes that they use', blocks }]
+    : [];
+}
