@@ -1,0 +1,19 @@
+/** What one part of the page may ask of another. */
+import { createContext } from 'preact';
+
+/** Some of the map's nodes, by their places in the view. */
+export interface Scope {
+  readonly title: string;
+  readonly nodes: readonly number[];
+}
+
+export const ShowOnMap = createContext<(scope: Scope) => void>(() => {});
+
+export interface Planning {
+  readonly drains: readonly string[];
+  readonly toggleDrain: (node: string) => void;
+  readonly tryFix: (title: string, manifests: string) => void;
+}
+
+/** Absent in a file, which has no server to plan for it. */
+export const Planner = createContext<Planning | undefined>(undefined);

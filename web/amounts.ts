@@ -1,0 +1,39 @@
+/** Numbers for the eye: grouped and rounded, where the text report is exact. */
+import type { Gauge } from '../src/report/view/data.js';
+
+const MEMORY_UNITS = ['Mi', 'Gi', 'Ti', 'Pi'];
+const ROUNDED = new Intl.NumberFormat('en', {
+  maximumSignificantDigits: 3,
+  maximumFractionDigits: 0,
+  roundingPriority: 'morePrecision',
+});
+
+export function formatNumber(number: number): string {
+  return ROUNDED.format(number);
+}
+
+export function countOf(count: number, noun: string): string {
+  return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** `8 → 16 of 64Gi`, all in the unit that suits the largest. */
+export function formatGauge(resource: string, gauge: Gauge): string {
+  const [divisor, unit] = unitOf(resource, Math.max(...gauge));
+  const [before, after, total] = gauge.map((amount) => formatNumber(amount / divisor));
+  return `${before === after ? after : `${before} → ${after}`} of ${total}${unit}`;
+}
+
+function unitOf(resource: string, largest: number): [divisor: number, unit: string] {
+  if (resource === 'cpu') return [1000, ''];
+  if (resource !== 'memory' || largest === 0) return [1, ''];
+  const power = Math.max(
+    MEMORY_UNITS.findLastIndex((_, index) => largest >= 1024 ** (index + 2)),
+    0,
+  );
+  return [1024 ** (power + 2), MEMORY_UNITS[power]!];
+}
+
+/** As a CSS length, and never past the whole. */
+export function percent(part: number, whole: number): string {
+  return `${part > 0 ? Math.min((100 * part) / whole, 100).toFixed(2) : 0}%`;
+}

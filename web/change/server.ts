@@ -1,0 +1,36 @@
+/** The page's two requests to `berth serve`. */
+import type { View } from '../../src/report/view/data.js';
+import { parseView } from '../view.js';
+
+/** The JSON of a PlanRequest. */
+export interface Change {
+  readonly manifests: string;
+  readonly namespace: string;
+  readonly drains: readonly string[];
+  readonly losses: readonly string[];
+}
+
+export const NO_CHANGE: Change = { manifests: '', namespace: '', drains: [], losses: [] };
+
+export function isEmpty({ manifests, drains, losses }: Change): boolean {
+  return manifests.trim() === '' && drains.length + losses.length === 0;
+}
+
+/** An empty change gives the cluster as it is. */
+export async function fetchView(change: Change, signal: AbortSignal): Promise<View> {
+  const [path, request] = isEmpty(change)
+    ? ['api/cluster', {}]
+    : [
+        'api/plan',
+        { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(change) },
+      ];
+  // `fetch` refuses a relative address if the page's own holds a password.
+  const url = new URL(path, location.origin + location.pathname);
+  const response = await fetch(url, { ...request, signal }).catch((cause: unknown) => {
+    throw new Error("the server doesn't answer; is berth serve still running?", { cause });
+  });
+  if (response.ok) return parseView(await response.text());
+  // A proxy in between may fail in its own way.
+  const { error } = (await response.json().catch(() => ({}))) as { error?: string };
+  throw new Error(error ?? `the server answered with status ${response.status}`);
+}

@@ -1,0 +1,42 @@
+/** Asks the server for views. Only the latest question is answered. */
+import { useRef, useState } from 'preact/hooks';
+import { printable } from '../../src/report/printable.js';
+import type { View } from '../../src/report/view/data.js';
+import { type Change, fetchView } from './server.js';
+
+interface State {
+  /** The last good one, which stays through a later failure. */
+  readonly answer?: { readonly view: View; readonly change: Change; readonly serial: number };
+  readonly error?: string;
+  readonly isBusy?: boolean;
+}
+
+export interface Asking extends State {
+  readonly ask: (change: Change) => void;
+  readonly cancel: () => void;
+}
+
+export function useAnswer(): Asking {
+  const [state, setState] = useState<State>({});
+  const latest = useRef<AbortController | undefined>(undefined);
+
+  function cancel(): void {
+    latest.current?.abort();
+    setState(({ answer }) => ({ answer }));
+  }
+
+  async function ask(change: Change): Promise<void> {
+    latest.current?.abort();
+    const { signal } = (latest.current = new AbortController());
+    setState(({ answer }) => ({ answer, isBusy: true }));
+    try {
+      const view = await fetchView(change, signal);
+      if (!signal.aborted)
+        setState(({ answer }) => ({ answer: { view, change, serial: (answer?.serial ?? 0) + 1 } }));
+    } catch (error) {
+      if (!signal.aborted) setState(({ answer }) => ({ answer, error: printable((error as Error).message) }));
+    }
+  }
+
+  return { ...state, ask: (change) => void ask(change), cancel };
+}

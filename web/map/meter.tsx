@@ -1,0 +1,26 @@
+/** A resource as a bar: what stays requested, and what the plan adds or frees. */
+import type { CSSProperties, JSX } from 'preact';
+import type { Gauge } from '../../src/report/view/data.js';
+import { formatGauge, percent } from '../amounts.js';
+
+/** The properties that map.css paints a `.fill` from. */
+export function fillOf([before, after, allocatable]: Gauge): CSSProperties {
+  return {
+    '--low': percent(Math.min(before, after), allocatable),
+    '--high': percent(Math.max(before, after), allocatable),
+    '--delta': after < before ? 'var(--freed)' : undefined,
+  };
+}
+
+/** It fills one row of a `.meters` grid. */
+export function Meter({ resource, gauge }: { resource: string; gauge: Gauge }): JSX.Element {
+  return (
+    <>
+      <span class="label" title={resource}>
+        {resource}
+      </span>
+      <span class="bar fill" style={fillOf(gauge)} />
+      <span class="amount">{formatGauge(resource, gauge)}</span>
+    </>
+  );
+}

@@ -1,0 +1,59 @@
+/** One workload, drain or object: what happens to it, and beside that how to repair it. */
+import type { JSX } from 'preact';
+import type { Card, Part } from '../../src/report/view/data.js';
+import { Disclosure } from '../disclosure.js';
+import { Diff } from './diff.js';
+import { Fixes } from './fixes.js';
+import { Mark } from './mark.js';
+import { Pending } from './pending.js';
+import { Table } from './table.js';
+import { Timeline } from './timeline.js';
+
+export function PlanCard({ card, startsOpen }: { card: Card; startsOpen: boolean }): JSX.Element {
+  const { tone, subject, headline, parts } = card;
+  const heading = (
+    <>
+      <Mark tone={tone} />
+      <span class="headline">
+        <h3>{subject}</h3> {headline}
+      </span>
+    </>
+  );
+  if (parts.length === 0) return <div class="card bare">{heading}</div>;
+
+  const hasFixes = parts.some(({ kind }) => kind === 'fixes');
+  const isAside = ({ kind }: Part): boolean => kind === (hasFixes ? 'fixes' : 'timeline');
+  const columns = [parts.filter((part) => !isAside(part)), parts.filter(isAside)];
+  return (
+    <Disclosure class="card" summary={heading} startsOpen={startsOpen}>
+      <div class="columns">
+        {columns
+          .filter(({ length }) => length > 0)
+          .map((column, index) => (
+            <div key={index}>
+              {column.map((part, place) => (
+                <CardPart key={place} part={part} subject={subject} />
+              ))}
+            </div>
+          ))}
+      </div>
+    </Disclosure>
+  );
+}
+
+function CardPart({ part, subject }: { part: Part; subject: string }): JSX.Element {
+  switch (part.kind) {
+    case 'paragraph':
+      return <p class="prose">{part.text}</p>;
+    case 'table':
+      return <Table header={part.header} rows={part.rows} />;
+    case 'diff':
+      return <Diff text={part.text} />;
+    case 'pending':
+      return <Pending pending={part} subject={subject} />;
+    case 'timeline':
+      return <Timeline timeline={part} />;
+    case 'fixes':
+      return <Fixes fixes={part.fixes} />;
+  }
+}

@@ -1,0 +1,10 @@
+/** Reads a view from its JSON. */
+import { printable } from '../src/report/printable.js';
+import type { View } from '../src/report/view/data.js';
+
+/** A direction override in a name could make it read as another. Manifests are planned, so they stay exact. */
+export function parseView(json: string): View {
+  return JSON.parse(json, (key, value: unknown) =>
+    typeof value === 'string' && key !== 'manifests' ? printable(value) : value,
+  ) as View;
+}
