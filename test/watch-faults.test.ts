@@ -129,6 +129,15 @@ describe('a watch', () => {
     });
   });
 
+  it.each([
+    [500, [null, '1', null, '5']],
+    [429, [null, '1', '1']],
+  ])('lists again after an error in the stream, unless it is throttling: %i', async (code, versions) => {
+    const relist = code === 429 ? [] : [page(5, ['b'])];
+    const result = await watch([page(1, ['a']), sending(frame('ERROR', { code })), ...relist, last]);
+    expect(result.versions).toEqual(versions);
+  });
+
   it('leaves a silent connection', async () => {
     const { events } = await watch([page(1, ['a']), silence, last], 1000);
     expect(events).toEqual(['listed a', 'lost', 'regained']);

@@ -73,7 +73,7 @@ export class Mirror {
       this.#take(feed, event);
       this.#onChange();
     };
-    listAndWatch(this.#client, resource, { namespace, signal: this.#signal }, report).catch(
+    listAndWatch(this.#client, resource, { namespace, signal: this.#signal, trim }, report).catch(
       (error: unknown) => {
         feed.state = 'refused';
         if (isRequired || !(error instanceof BerthError)) this.#failure ??= { error };
@@ -98,16 +98,16 @@ export class Mirror {
     switch (event.type) {
       case 'listed':
         for (const object of this.cluster.listAny(feed.resource).filter(owns)) this.cluster.remove(object);
-        for (const object of event.objects.filter(owns)) this.cluster.put(held(object));
+        for (const object of event.objects.filter(owns)) this.cluster.put(object);
         feed.state = 'current';
         break;
       case 'put':
-        if (owns(event.object)) this.cluster.put(held(event.object));
+        if (owns(event.object)) this.cluster.put(event.object);
         break;
       case 'deleted':
         if (!owns(event.object)) break;
         // A Job can be deleted the moment it ends, and its last state is the answer.
-        if (isKind(event.object, 'Job') && hasEnded(event.object)) this.cluster.put(held(event.object));
+        if (isKind(event.object, 'Job') && hasEnded(event.object)) this.cluster.put(event.object);
         else this.cluster.remove(event.object);
         break;
       case 'lost':
@@ -125,7 +125,7 @@ function hasEnded(job: Job): boolean {
 }
 
 /** Managed fields are most of a pod's size. Only a workload's are read, for the time of its last change. */
-function held(object: KubeObject): KubeObject {
+function trim(object: KubeObject): KubeObject {
   const isNumerous = isKind(object, 'Pod') || isKind(object, 'Node') || isKind(object, 'Event');
   return isNumerous
     ? { ...object, metadata: { ...object.metadata, managedFields: undefined } }

@@ -4,11 +4,14 @@ import type { KubeObject } from '../api/objects.js';
 import { type Client, refusedWith } from './client.js';
 import { pathOf, type Resource } from './discovery.js';
 
-export interface Selection {
+export interface ListOptions {
   /** Absent for all namespaces. */
   readonly namespace?: string;
   readonly labelSelector?: string;
   readonly fieldSelector?: string;
+  readonly signal?: AbortSignal;
+  /** Applied to each object as its page arrives, so that a large collection is never held whole in full. */
+  readonly trim?: (object: KubeObject) => KubeObject;
 }
 
 export interface Listing {
@@ -25,14 +28,9 @@ interface Page {
 const PAGE_SIZE = 500;
 const MAX_RESTARTS = 3;
 
-async function readPages(
-  client: Client,
-  resource: Resource,
-  selection: Selection,
-  signal?: AbortSignal,
-): Promise<Listing> {
+async function readPages(client: Client, resource: Resource, options: ListOptions): Promise<Listing> {
   const { apiVersion, kind } = resource;
-  const { namespace, labelSelector, fieldSelector } = selection;
+  const { namespace, labelSelector, fieldSelector, signal, trim = (object) => object } = options;
   const objects: KubeObject[] = [];
   for (let token: string | undefined; ; ) {
     const query = { labelSelector, fieldSelector, limit: PAGE_SIZE, continue: token };
@@ -44,22 +42,17 @@ async function readPages(
       );
     }
     // Items of the built-in kinds come without these two fields.
-    for (const item of page.items ?? []) objects.push({ apiVersion, kind, ...item });
+    for (const item of page.items ?? []) objects.push(trim({ apiVersion, kind, ...item }));
     token = page.metadata.continue;
     if (!token) return { objects, resourceVersion: page.metadata.resourceVersion };
   }
 }
 
-/** The objects as the server sent them. If their moment is compacted away between pages, the list starts over. */
-export async function list(
-  client: Client,
-  resource: Resource,
-  selection: Selection = {},
-  signal?: AbortSignal,
-): Promise<Listing> {
+/** If the objects' moment is compacted away between pages, the list starts over. */
+export async function list(client: Client, resource: Resource, options: ListOptions = {}): Promise<Listing> {
   for (let restarts = 0; ; restarts++) {
     try {
-      return await readPages(client, resource, selection, signal);
+      return await readPages(client, resource, options);
     } catch (error) {
       if (!refusedWith(error, 410) || restarts === MAX_RESTARTS) throw error;
     }

@@ -2,9 +2,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BerthError } from '../api/error.js';
 import type { KubeObject } from '../api/objects.js';
-import { ApiError, type Client, refusedWith, type Status } from './client.js';
+import { ApiError, type Client, refusedWith } from './client.js';
 import { pathOf, type Resource } from './discovery.js';
-import { list, type Listing, type Selection } from './list.js';
+import { list, type Listing, type ListOptions } from './list.js';
+import { type Frame, readFrames } from './watch-frames.js';
 
 export type WatchEvent =
   /** Everything that exists. It comes first, and again after a gap: whatever it lacks is gone. */
@@ -17,56 +18,17 @@ export type WatchEvent =
   | { readonly type: 'lost'; readonly error: BerthError }
   | { readonly type: 'regained' };
 
-export interface WatchOptions extends Selection {
+export interface WatchOptions extends ListOptions {
   readonly signal: AbortSignal;
   /** The server is asked to end each watch within this time, so a longer silence means a dead connection. */
   readonly silenceMs?: number;
 }
-
-type Frame =
-  | { readonly type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; readonly object: KubeObject }
-  | { readonly type: 'ERROR'; readonly object: Status };
 
 const SILENCE_MS = 60_000;
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 5000;
 /** A round that ends sooner counts as a failure, so that a broken server is not hammered. */
 const SHORTEST_HEALTHY_ROUND_MS = 1000;
-/** Many times the largest object that etcd stores. */
-const MAX_FRAME_BYTES = 64 * 2 ** 20;
-
-function parseFrame(line: string): Frame {
-  try {
-    const frame = JSON.parse(line) as Frame;
-    const whole =
-      frame.type === 'ERROR'
-        ? typeof frame.object.code === 'number'
-        : ['ADDED', 'MODIFIED', 'DELETED', 'BOOKMARK'].includes(frame.type) &&
-          frame.object.metadata.resourceVersion;
-    if (whole) return frame;
-  } catch {
-    // Not JSON, or not an event.
-  }
-  throw new BerthError('unreachable', 'the cluster sent something that is not a watch event');
-}
-
-/** One event a line. A line that the connection cuts short is dropped: the next watch brings it again. */
-async function readFrames(chunks: AsyncIterable<Buffer>, onFrame: (frame: Frame) => void): Promise<void> {
-  let partial: Buffer[] = [];
-  let partialBytes = 0;
-  for await (const chunk of chunks) {
-    const end = chunk.lastIndexOf('\n') + 1;
-    if (end > 0) {
-      const lines = Buffer.concat([...partial, chunk.subarray(0, end)]).toString();
-      [partial, partialBytes] = [[], 0];
-      for (const line of lines.split('\n')) if (line) onFrame(parseFrame(line));
-    }
-    partial.push(chunk.subarray(end));
-    partialBytes += chunk.length - end;
-    if (partialBytes > MAX_FRAME_BYTES)
-      throw new BerthError('unreachable', 'the cluster sent a watch event of over 64 MiB');
-  }
-}
 
 /** 410: the history since our version is gone. 504: the server is behind our version, as after a restore. */
 function isOutOfReach(error: unknown): boolean {
@@ -86,19 +48,24 @@ export async function listAndWatch(
   options: WatchOptions,
   report: (event: WatchEvent) => void,
 ): Promise<void> {
-  const { signal, namespace, labelSelector, fieldSelector, silenceMs = SILENCE_MS } = options;
+  const { signal, namespace, labelSelector, fieldSelector, trim, silenceMs = SILENCE_MS } = options;
   let resourceVersion: string | undefined;
   let state: 'starting' | 'watching' | 'lost' = 'starting';
   let everWatched = false;
 
   function onFrame({ type, object }: Frame): void {
-    if (type === 'ERROR') throw new ApiError(object);
+    if (type === 'ERROR') {
+      // The server may fail at the same event each time, as when it can't decode it, so only throttling resumes.
+      if (object.code !== 429) resourceVersion = undefined;
+      throw new ApiError(object);
+    }
     resourceVersion = object.metadata.resourceVersion;
-    if (type !== 'BOOKMARK') report({ type: type === 'DELETED' ? 'deleted' : 'put', object });
+    if (type === 'BOOKMARK') return;
+    report({ type: type === 'DELETED' ? 'deleted' : 'put', object: trim?.(object) ?? object });
   }
 
   async function relist(): Promise<string> {
-    const listing = await list(client, resource, options, signal);
+    const listing = await list(client, resource, options);
     report({ type: 'listed', ...listing });
     return listing.resourceVersion;
   }
@@ -146,6 +113,6 @@ export async function listAndWatch(
     failures = performance.now() - started < SHORTEST_HEALTHY_ROUND_MS ? failures + 1 : 0;
     const backOffMs =
       Math.min(FIRST_PAUSE_MS * (2 ** failures - 1), LONGEST_PAUSE_MS) * (0.5 + Math.random() / 2);
-    await sleep(Math.max(askedMs, backOffMs), undefined, { signal }).catch(() => {});
+    await sleep(Math.max(Math.min(askedMs, SILENCE_MS), backOffMs), undefined, { signal }).catch(() => {});
   }
 }
