@@ -36,8 +36,9 @@ rules:
   - apiGroups: [resource.k8s.io]
     resources: [resourceclaims]
     verbs: [get, list, watch, patch, create, delete]
+  # Releases after 1.34 can ask for the second as well, to write an allocation.
   - apiGroups: [resource.k8s.io]
-    resources: [resourceclaims/status]
+    resources: [resourceclaims/status, resourceclaims/binding]
     verbs: [patch]
   - apiGroups: [""]
     resources: [pods/finalizers]

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { podCondition } from '../src/api/pods.js';
 import { berth } from './support/cli.js';
-import { ControlPlane, hasControlPlane } from './support/control-plane.js';
+import { ControlPlane, FEATURE_GATES, hasControlPlane } from './support/control-plane.js';
 import {
   addLocalVolume,
   addNode,
@@ -24,7 +24,8 @@ describe.skipIf(!hasControlPlane)('berth schedule', () => {
   let kubeconfig: string;
 
   beforeAll(async () => {
-    plane = await ControlPlane.start({ controllers: true, standIns: true });
+    const apiServerFlags = { 'feature-gates': `${FEATURE_GATES},DRADeviceBindingConditions=true` };
+    plane = await ControlPlane.start({ controllers: true, standIns: true, apiServerFlags });
     kubeconfig = await install(plane);
     await plane.apply(
       `${CLASSES}\n  - {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 10}`,
@@ -100,6 +101,7 @@ describe.skipIf(!hasControlPlane)('berth schedule', () => {
     await create('waiting');
     const summary = '0/2 nodes are available: 1 Insufficient cpu, 1 node(s) had untolerated taint(s).';
     expect(await refusalOf('waiting')).toBe(summary);
+    expect(podCondition(await podNamed('waiting'), 'PodScheduled')?.observedGeneration).toBe(1);
     const note = await noteOf('waiting', 'FailedScheduling');
     expect(note).toContain(summary);
     expect(note).toContain('needs 1 cpu; none is free; pods of another namespace hold');
@@ -194,6 +196,80 @@ spec: {policyName: banned, validationActions: [Deny]}`);
     );
     await start();
     expect(await nodeOf('tied')).toBe('main');
+  });
+
+  describe('with a device that must be attached first', () => {
+    const slice = { kind: 'ResourceSlice', metadata: { name: 'fabric' } };
+    const device = { driver: 'fabric.example.com', pool: 'fabric', device: 'far' };
+    beforeAll(() =>
+      plane.admin.create({
+        ...slice,
+        spec: {
+          driver: device.driver,
+          allNodes: true,
+          pool: { name: device.pool, generation: 1, resourceSliceCount: 1 },
+          devices: [{ name: 'far', bindingConditions: ['Attached'], bindingFailureConditions: ['Broken'] }],
+        },
+      }),
+    );
+    afterAll(() => plane.admin.delete(slice));
+
+    async function createWithClaim(name: string) {
+      const selectors = [{ cel: { expression: `device.driver == "${device.driver}"` } }];
+      const requests = [{ name: 'gpu', exactly: { deviceClassName: 'gpu', selectors } }];
+      const claim = { kind: 'ResourceClaim', metadata: { name }, spec: { devices: { requests } } };
+      await plane.admin.create(claim);
+      await create(name, { resourceClaims: [{ name: 'gpu', resourceClaimName: name }] });
+      const status = async () => (await plane.admin.get('ResourceClaim', name)).status;
+      const allocated = () =>
+        eventually(
+          'an allocation',
+          async () => (await status().then((s) => !s?.devices && s?.allocation)) ?? false,
+        );
+      const report = (type: string) => {
+        const condition = { type, status: 'True', reason: type, lastTransitionTime: new Date() };
+        return plane.admin.patch(
+          claim,
+          { status: { devices: [{ ...device, conditions: [condition] }] } },
+          'status',
+        );
+      };
+      return { status, allocated, report };
+    }
+
+    it('binds once the driver says so, and allocates anew if the driver fails', async () => {
+      await start();
+      const { allocated, report } = await createWithClaim('attached');
+      expect(await allocated()).toHaveProperty('allocationTimestamp');
+      await report('Broken');
+      expect(await refusalOf('attached', 'SchedulerError')).toContain("can't be prepared: Broken");
+      await allocated();
+      expect((await podNamed('attached')).spec.nodeName).toBeUndefined();
+      await report('Attached');
+      expect(await nodeOf('attached')).toBe('main');
+    });
+
+    it('leaves the device with a pod that another scheduler binds meanwhile', async () => {
+      const replica = await start();
+      const { allocated, status } = await createWithClaim('snatched');
+      await allocated();
+      const binding = { metadata: { name: 'snatched' }, target: { name: 'reserved' } };
+      await plane.admin.request('POST', '/api/v1/namespaces/default/pods/snatched/binding', binding);
+      await eventually('the attempt to end', () => replica.daemon.log().includes('no longer needs a node'));
+      expect((await status())?.reservedFor).toMatchObject([{ name: 'snatched' }]);
+    });
+  });
+
+  it('takes a lease that nobody renews, although its labels keep changing', async () => {
+    const lease = { kind: 'Lease', metadata: { name: 'berth', namespace: 'berth-system' } };
+    await plane.admin.create({ ...lease, spec: { holderIdentity: 'dead', leaseDurationSeconds: 1 } });
+    onTestFinished(() => plane.admin.delete(lease));
+    await start({ config: { leaderElection: { retryPeriod: '300ms' } } });
+    await eventually('the takeover', async () => {
+      const labels = { touched: String(Date.now()) };
+      await plane.admin.patch(lease, { metadata: { labels } });
+      return (await plane.admin.get('Lease', 'berth', 'berth-system')).spec.holderIdentity !== 'dead';
+    });
   });
 
   it('writes nothing once its lease is taken, and hands the lease over when it stops', async () => {

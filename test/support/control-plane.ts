@@ -17,7 +17,7 @@ export const hasControlPlane = (
 ).every(hasProgram);
 
 const DRA_FEATURES = ['ConsumableCapacity', 'DeviceTaints', 'ExtendedResource', 'PartitionableDevices'];
-const FEATURE_GATES = DRA_FEATURES.map((feature) => `DRA${feature}=true`).join();
+export const FEATURE_GATES = DRA_FEATURES.map((feature) => `DRA${feature}=true`).join();
 
 /** Those that act on workloads and claims. The node lifecycle controller would evict from nodes with no kubelet. */
 const CONTROLLERS =

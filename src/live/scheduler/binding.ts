@@ -2,12 +2,15 @@
  * Carries out a placement. Devices and volumes are secured first and the Binding comes last, so a scheduler
  * that dies at any point leaves a pending pod, and never a bound one that lacks what it needs.
  */
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Pod } from '../../api/generated/types.js';
+import type { KubeObject } from '../../api/objects.js';
 import { boundTo, isPending } from '../../api/pods.js';
 import type { Reservation } from '../../scheduler/rule.js';
-import { createClaim, reserveClaim } from './claims.js';
+import { claimsHeldFor, createClaim, release, reserveClaim } from './claims.js';
+import { awaitedDevice } from './device-readiness.js';
 import type { Mirror } from './mirror.js';
-import { awaitVolumes, bindVolume, provisionVolume } from './volumes.js';
+import { awaitedVolume, bindVolume, provisionVolume } from './volumes.js';
 import { Outdated, type Writer } from './writer.js';
 
 export interface Access {
@@ -16,10 +19,11 @@ export interface Access {
 }
 
 /** A reservation, already assumed in the mirror. */
-export interface Step {
+export interface Step<T extends KubeObject = KubeObject> {
+  readonly object: T;
   write(): Promise<unknown>;
-  /** Runs after a failure, if `write` was begun. It leaves the mirror knowing what the server has. */
-  undo(): Promise<unknown>;
+  /** Runs after a failure, if `write` was begun, with the object as the server has it. */
+  undo?(current: T): Promise<unknown>;
   /** Ends the assumption. */
   readonly forget: () => void;
 }
@@ -28,9 +32,12 @@ export interface Placement {
   readonly pod: Pod;
   readonly nodeName: string;
   readonly reservations: readonly Reservation[];
-  /** When to stop waiting for volumes. */
+  /** When to stop waiting for volumes and devices. */
   readonly patience: { readonly seconds: number; readonly signal: AbortSignal };
 }
+
+const SHORTEST_POLL_MS = 50;
+const LONGEST_POLL_MS = 1000;
 
 function assume(access: Access, { pod, nodeName }: Placement, reservation: Reservation): Step {
   switch (reservation.kind) {
@@ -45,11 +52,26 @@ function assume(access: Access, { pod, nodeName }: Placement, reservation: Reser
   }
 }
 
+/** Waits until the controllers and drivers have done their part. `check` throws to end the wait. */
+async function awaitPreparation(mirror: Mirror, placement: Placement, check: () => void): Promise<void> {
+  const { seconds, signal } = placement.patience;
+  for (const started = performance.now(); ; ) {
+    check();
+    const awaited = awaitedVolume(mirror, placement) ?? awaitedDevice(placement.pod, mirror.cluster);
+    if (!awaited) return;
+    const waitedMs = performance.now() - started;
+    if (waitedMs > seconds * 1000) throw new Outdated(`${awaited} was not ready within ${seconds} s`);
+    await sleep(Math.min(SHORTEST_POLL_MS + waitedMs / 10, LONGEST_POLL_MS), undefined, { signal });
+  }
+}
+
 /** All is assumed before this returns, so the next decision counts on it. If it rejects, all has been undone. */
 export async function bind(access: Access, placement: Placement): Promise<void> {
   const { mirror, writer } = access;
   const { pod, nodeName } = placement;
   const { name, namespace, uid } = pod.metadata;
+  // An earlier attempt, cut short, may have reserved some.
+  const inherited = claimsHeldFor(pod, mirror.cluster);
   const steps = placement.reservations.map((reservation) => assume(access, placement, reservation));
   const forgetPod = mirror.assume(
     pod,
@@ -69,19 +91,27 @@ export async function bind(access: Access, placement: Placement): Promise<void> 
       assertStillWanted();
       begun.push(step);
       await step.write();
+      // From here on the server's word counts: a provisioner that fails, for one, takes its annotation off.
+      step.forget();
     }
-    if (steps.length > 0) await awaitVolumes(mirror, placement, assertStillWanted);
-    assertStillWanted();
+    await awaitPreparation(mirror, placement, assertStillWanted);
     await writer.createSubresource(pod, 'binding', {
       metadata: { name, namespace, uid },
       target: { kind: 'Node', name: nodeName },
     });
   } catch (error) {
     const current = await writer.refresh(pod);
+    const boundAt = current?.metadata.uid === uid ? current?.spec.nodeName : undefined;
     // The Binding was stored, and only its answer was lost.
-    if (current?.metadata.uid === uid && current?.spec.nodeName === nodeName) return;
+    if (boundAt === nodeName) return;
+    const undo = async (step: Step): Promise<void> => {
+      const object = await writer.refresh(step.object);
+      // A pod that another scheduler has bound keeps all that it has.
+      if (object && !boundAt) await step.undo?.(object);
+    };
+    const releases = boundAt ? [] : inherited.map((claim) => release(writer, pod, claim));
     // What can't be undone now stays reserved for this pod, whose next attempt uses it or releases it.
-    await Promise.allSettled(begun.map((step) => step.undo()));
+    await Promise.allSettled([...begun.map(undo), ...releases]);
     forgetPod();
     throw error;
   } finally {

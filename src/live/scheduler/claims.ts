@@ -13,6 +13,7 @@ import { claimsOf } from '../../scheduler/rules/devices/claims.js';
 import type { Scheduler } from '../../scheduler/scheduler.js';
 import { staleClaimOf } from '../../scheduler/stale-claims.js';
 import type { Access, Step } from './binding.js';
+import { conditionalDevices } from './device-readiness.js';
 import { Outdated, type Writer } from './writer.js';
 
 function otherUsers({ status }: ResourceClaim, pod: Pod): ResourceClaimConsumerReference[] {
@@ -43,8 +44,12 @@ async function allocate(writer: Writer, pod: Pod, planned: ResourceClaim, isNew:
     subresource: 'status',
     patch: (current) => {
       const users = { reservedFor: reservedFor(current, pod).status?.reservedFor };
-      if (isNew && !current.status?.allocation)
-        return { status: { allocation: planned.status?.allocation, ...users } };
+      if (isNew && !current.status?.allocation) {
+        // A server that knows of binding conditions knows this field too.
+        const allocationTimestamp =
+          conditionalDevices(planned).length > 0 ? new Date().toISOString() : undefined;
+        return { status: { allocation: { ...planned.status?.allocation, allocationTimestamp }, ...users } };
+      }
       if (!isDeepStrictEqual(choiceOf(current), choiceOf(planned))) {
         throw new Outdated(`the allocation of claim ${current.metadata.name} has changed`);
       }
@@ -66,14 +71,18 @@ export async function release(writer: Writer, pod: Pod, claim: ResourceClaim): P
   });
 }
 
-export function reserveClaim({ mirror, writer }: Access, pod: Pod, planned: ResourceClaim): Step {
+export function reserveClaim(
+  { mirror, writer }: Access,
+  pod: Pod,
+  planned: ResourceClaim,
+): Step<ResourceClaim> {
   const { namespace, name } = planned.metadata;
   const isNew = !mirror.cluster.get('ResourceClaim', namespace, name)?.status?.allocation;
   return {
+    object: planned,
     write: () => allocate(writer, pod, planned, isNew),
-    async undo() {
-      const current = await writer.refresh(planned);
-      if (current && isReservedFor(current, pod)) await release(writer, pod, current);
+    async undo(current) {
+      if (isReservedFor(current, pod)) await release(writer, pod, current);
     },
     forget: mirror.assume(planned, (known) => {
       const allocation = known.status?.allocation ?? planned.status?.allocation;
@@ -89,10 +98,11 @@ export function createClaim(
   pod: Pod,
   planned: ResourceClaim,
   status: PodExtendedResourceClaimStatus,
-): Step {
+): Step<ResourceClaim> {
   const { mirror, writer } = access;
   const { uid: _, ...metadata } = planned.metadata;
   return {
+    object: planned,
     async write() {
       const created = await writer.create<ResourceClaim>({ ...planned, metadata, status: undefined });
       await allocate(writer, pod, { ...created, status: planned.status }, true);
@@ -101,10 +111,8 @@ export function createClaim(
         patch: () => ({ status: { extendedResourceClaimStatus: status } }),
       });
     },
-    async undo() {
-      const created = await writer.refresh(planned);
-      if (created && controllerOf(created)?.uid === pod.metadata.uid)
-        await discardExtendedClaim(writer, pod, created);
+    async undo(created) {
+      if (controllerOf(created)?.uid === pod.metadata.uid) await discardExtendedClaim(writer, pod, created);
     },
     forget: mirror.assumeNew(planned),
   };
@@ -134,9 +142,13 @@ export async function discardExtendedClaim(
   });
 }
 
+/** The pod's claims that are reserved for it. */
+export function claimsHeldFor(pod: Pod, cluster: Cluster): ResourceClaim[] {
+  return claimsOf(pod, cluster).claims.flatMap(({ claim }) => (isReservedFor(claim, pod) ? claim : []));
+}
+
 /** For a pod that fits nowhere: a claim that keeps it from a node, and those that hold devices for it in vain. */
 export function claimsToRelease(pod: Pod, cluster: Cluster, engine: Scheduler): ResourceClaim[] {
   const stale = staleClaimOf(pod, cluster, engine)?.claim;
-  const claims = claimsOf(pod, cluster).claims.map(({ claim }) => claim);
-  return claims.filter((claim) => claim === stale || isReservedFor(claim, pod));
+  return [...new Set([...(stale ? [stale] : []), ...claimsHeldFor(pod, cluster)])];
 }

@@ -11,7 +11,7 @@ import { leftOverClaim } from '../../scheduler/rules/devices/claims.js';
 import type { Decision, Scheduler } from '../../scheduler/scheduler.js';
 import { type Access, bind } from './binding.js';
 import { claimsToRelease, discardExtendedClaim, release } from './claims.js';
-import type { Events } from './events.js';
+import type { Events, Occurrence } from './events.js';
 import type { Metrics, Result } from './metrics.js';
 import { clearNomination, evict, type Failure, markUnscheduled } from './pod-status.js';
 import type { Queue } from './queue.js';
@@ -139,9 +139,14 @@ export class Cycle {
       : undefined;
   }
 
-  #fullerReason(): string {
+  /** Nothing if the pod has found room since. */
+  #fullerReason(): string | undefined {
     const { engine, mirror } = this.#context;
-    const causes = causesOf(engine.explain(this.#pod), mirror.cluster, discreetVoice(namespaceOf(this.#pod)));
+    const { namespace, name, uid } = this.#pod.metadata;
+    const pod = mirror.cluster.get('Pod', namespace, name);
+    const explanation = pod && pod.metadata.uid === uid && isPending(pod) && engine.explain(pod);
+    if (!explanation || !explanation.refusal) return undefined;
+    const causes = causesOf(explanation, mirror.cluster, discreetVoice(namespaceOf(pod)));
     const lines = causes.map(
       ({ nodes, messages }) =>
         (nodes.length > 0 ? `${counted(nodes.length, 'node')}: ` : '') + messages.join('; '),
@@ -149,7 +154,7 @@ export class Cycle {
     return lines.map((line) => `${line}.`).join(' ');
   }
 
-  async #report(failure: Failure, detail?: () => string): Promise<void> {
+  async #report(failure: Failure, detail?: Occurrence['detail']): Promise<void> {
     const { events, log, queue, stopping } = this.#context;
     const pod = this.#pod;
     if (!this.#isWanted()) return;

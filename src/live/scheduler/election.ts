@@ -2,10 +2,12 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import type { Lease } from '../../api/generated/types.js';
 import { type Client, refusedWith } from '../../sources/client.js';
 import { pathOf, resourceOf } from '../../sources/discovery.js';
+import { microTime } from './micro-time.js';
 
 export interface ElectionSettings {
   readonly name: string;
@@ -19,17 +21,14 @@ export interface ElectionSettings {
 
 const LEASES = resourceOf('Lease');
 
-/** A Lease's times have exactly six decimals. */
-export const microTime = (date: Date): string => date.toISOString().replace('Z', '000Z');
-
 /** Every duration is measured on this process's monotonic clock: the replicas' clocks need not agree. */
 export class Election {
   readonly identity = `${hostname()}_${randomUUID()}`;
   readonly #client: Client;
   readonly #settings: ElectionSettings;
   readonly #log: Logger;
-  /** The Lease as last read or written, and when it was first seen so. */
-  #seen?: { readonly lease: Lease; readonly since: number };
+  /** The Lease's spec as last read, and when it was first seen so. A write to its metadata renews nothing. */
+  #seen?: { readonly spec: Lease['spec']; readonly since: number };
   #leadsUntil = -Infinity;
   /** Undefined before the first try. */
   #inTouch: boolean | undefined;
@@ -114,11 +113,10 @@ export class Election {
     }
   }
 
-  #isAnothers(lease: Lease): boolean {
-    const { holderIdentity, leaseDurationSeconds = 0 } = lease.spec;
-    if (this.#seen?.lease.metadata.resourceVersion !== lease.metadata.resourceVersion || !this.#seen) {
-      this.#seen = { lease, since: performance.now() };
-    }
+  #isAnothers({ spec }: Lease): boolean {
+    const { holderIdentity, leaseDurationSeconds = 0 } = spec;
+    if (!this.#seen || !isDeepStrictEqual(this.#seen.spec, spec))
+      this.#seen = { spec, since: performance.now() };
     if (!holderIdentity || holderIdentity === this.identity) return false;
     return performance.now() < this.#seen.since + leaseDurationSeconds * 1000;
   }

@@ -16,7 +16,7 @@ export async function serveEndpoints(
   metrics: Registry,
 ): Promise<Server> {
   async function answer(path: string | undefined): Promise<[status: number, body: string, type?: string]> {
-    if (path === '/healthz') return [200, 'ok'];
+    if (path === '/healthz' || path === '/livez') return [200, 'ok'];
     if (path === '/readyz') return isReady() ? [200, 'ok'] : [503, 'not ready'];
     if (path === '/metrics') return [200, await metrics.metrics(), metrics.contentType];
     return [404, 'not found: try /healthz, /readyz or /metrics'];

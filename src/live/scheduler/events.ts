@@ -1,12 +1,12 @@
 /** Events about pods. They are a courtesy, so they go out slowly, yield to bindings, and may be dropped. */
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Pod } from '../../api/generated/types.js';
 import { namespaceOf } from '../../api/pods.js';
 import { pathOf, type Resource } from '../../sources/discovery.js';
-import { microTime } from './election.js';
+import { microTime } from './micro-time.js';
 import type { Writer } from './writer.js';
 
 const REASONS = {
@@ -19,15 +19,14 @@ export interface Occurrence {
   readonly pod: Pod;
   readonly reason: keyof typeof REASONS;
   readonly message: string;
-  /** More to say after the message. It can be costly, so a failure that repeats doesn't ask for it. */
-  readonly detail?: () => string;
+  /** More to say after the message. It can be costly, so it is asked for only when the Event is sent. */
+  readonly detail?: () => string | undefined;
   /** The scheduler's name. */
   readonly controller: string;
 }
 
 /** One Event, and the occurrences that it stands for. */
-interface Series extends Omit<Occurrence, 'pod' | 'detail'> {
-  readonly note: string;
+interface Series extends Omit<Occurrence, 'pod'> {
   readonly regarding: { readonly namespace: string; readonly name: string; readonly uid?: string };
   readonly name: string;
   readonly first: Date;
@@ -82,11 +81,11 @@ export class Events {
     } else {
       const stem = name.slice(0, 200).replace(/[.-]+$/, '');
       series = {
-        name: `${stem}.${now.getTime().toString(16)}${randomBytes(3).toString('hex')}`,
+        name: `${stem}.${now.getTime().toString(16)}${randomUUID().slice(0, 6)}`,
         regarding: { namespace: namespaceOf(pod), name, uid },
         reason,
         message,
-        note: truncate(detail ? `${message} ${detail()}` : message),
+        detail,
         controller,
         first: now,
         last: now,
@@ -128,7 +127,7 @@ export class Events {
   }
 
   async #send(event: Series): Promise<void> {
-    const { name, regarding, reason, note, controller, count, sentAt } = event;
+    const { name, regarding, reason, message, detail, controller, count, sentAt } = event;
     const { namespace } = regarding;
     const series = count > 1 ? { count, lastObservedTime: microTime(event.last) } : undefined;
     event.sentAt = performance.now();
@@ -148,7 +147,7 @@ export class Events {
       regarding: { apiVersion: 'v1', kind: 'Pod', ...regarding },
       ...REASONS[reason],
       reason,
-      note,
+      note: truncate([message, detail?.()].filter(Boolean).join(' ')),
       series,
     };
     await this.#writer.sendOnce({ method: 'POST', path: pathOf(EVENTS, { namespace }), body });

@@ -4,9 +4,10 @@ import { pod } from '../../../test/support/objects.js';
 import type { Pod } from '../../api/generated/types.js';
 import { boundTo } from '../../api/pods.js';
 import { Mirror } from './mirror.js';
+import { trim } from './trim.js';
 
 const web = (version: number, { uid = 'first', nodeName = '' } = {}) =>
-  pod('web', { nodeName, metadata: { uid, resourceVersion: String(version) } });
+  trim(pod('web', { nodeName, metadata: { uid, resourceVersion: String(version) } })) as Pod;
 
 function mirrorOf(object: Pod) {
   const mirror = new Mirror(() => {});

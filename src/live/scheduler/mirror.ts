@@ -4,10 +4,10 @@
  */
 import TinyQueue from 'tinyqueue';
 import type { Kind, KubeObject } from '../../api/objects.js';
-import { toHeldVersion } from '../../api/versions.js';
 import { type Change, Cluster } from '../../cluster/cluster.js';
 import { ensure } from '../../cluster/multimap.js';
 import type { WatchEvent } from '../../sources/watch.js';
+import { trim } from './trim.js';
 
 /** Given the server's object, the object as it will be. */
 type Assumption = (known: KubeObject | undefined) => KubeObject | undefined;
@@ -27,12 +27,6 @@ interface Slot {
 const versionOf = ({ metadata }: KubeObject): number => Number(metadata.resourceVersion);
 
 const keyOf = ({ metadata }: KubeObject): string => `${metadata.namespace ?? ''}/${metadata.name}`;
-
-/** Managed fields can be half of an object, and no rule reads them. */
-function stored(object: KubeObject): KubeObject {
-  const { managedFields: _, ...metadata } = object.metadata;
-  return toHeldVersion({ ...object, metadata });
-}
 
 class Collection {
   readonly slots = new Map<string, Slot>();
@@ -56,6 +50,7 @@ export class Mirror {
     this.#onChange = onChange;
   }
 
+  /** The objects have been through `trim`. */
   hear(kind: Kind, event: Exclude<WatchEvent, { type: 'lost' | 'regained' }>): void {
     const collection = this.#collection(kind);
     const touched = new Set<Slot>();
@@ -68,7 +63,7 @@ export class Mirror {
     for (const object of event.type === 'listed' ? event.objects : [event.object]) {
       const slot = collection.slot(object);
       if (event.type === 'deleted') slot.watched = undefined;
-      else if (!slot.watched || versionOf(slot.watched) !== versionOf(object)) slot.watched = stored(object);
+      else if (!slot.watched || versionOf(slot.watched) !== versionOf(object)) slot.watched = object;
       touched.add(slot);
     }
 
@@ -84,7 +79,7 @@ export class Mirror {
 
   /** Takes in an object that the server has just returned, unless something newer is known. */
   learn<T extends KubeObject>(answer: T): T {
-    const object = stored(answer);
+    const object = trim(answer);
     const collection = this.#collection(object.kind);
     const earlier = collection.slots.get(keyOf(object))?.answered;
     if (versionOf(object) > (earlier ? versionOf(earlier) : collection.version)) {

@@ -13,8 +13,9 @@ export interface Failure {
 /** Undefined if the pod says so already. */
 function changed(pod: Pod, condition: PodCondition): PodCondition | undefined {
   const old = podCondition(pod, condition.type);
-  if (old?.status !== condition.status) return { ...condition, lastTransitionTime: new Date().toISOString() };
-  return old.reason === condition.reason && old.message === condition.message ? undefined : condition;
+  const fresh = { ...condition, observedGeneration: pod.metadata.generation };
+  if (old?.status !== condition.status) return { ...fresh, lastTransitionTime: new Date().toISOString() };
+  return old.reason === condition.reason && old.message === condition.message ? undefined : fresh;
 }
 
 /** A pod that is gone needs no more writes. */

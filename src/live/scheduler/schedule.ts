@@ -89,7 +89,10 @@ export async function schedule(client: Client, options: ScheduleOptions): Promis
   try {
     const schedulerNames = config.profiles.map(({ schedulerName }) => schedulerName);
     log.info({ server: client.server, schedulerNames, listen: server?.address() }, 'starting');
-    const resources = await discover(client, log);
+    // A server that doesn't answer must not hold up a stop.
+    const stopped = signal.aborted ? undefined : once(signal, 'abort').then(() => undefined);
+    const resources = await Promise.race([discover(client, log), stopped]);
+    if (!resources) return log.info('stopped');
     const election = lease && new Election(client, lease, log);
     if (election) metrics.followElection(lease.name, () => election.leading);
     replica = new Replica({ client, resources, config, rate, metrics, log }, election, signal);

@@ -21,6 +21,7 @@ import { Mirror } from './mirror.js';
 import { Queue } from './queue.js';
 import type { RateLimit } from './throttle.js';
 import { deservesRetry, triggerOf } from './triggers.js';
+import { trim } from './trim.js';
 import { type Mandate, Writer } from './writer.js';
 
 export interface Setting {
@@ -99,7 +100,7 @@ export class Term {
       await Promise.all(
         Array.from(resources, ([kind, resource]) => {
           const fieldSelector = kind === 'Pod' ? UNFINISHED : undefined;
-          return listAndWatch(client, resource, { signal, fieldSelector }, (event) =>
+          return listAndWatch(client, resource, { signal, fieldSelector, trim }, (event) =>
             this.#onEvent(kind, event),
           );
         }),

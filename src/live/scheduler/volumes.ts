@@ -1,5 +1,4 @@
-/** Starts the binding or provisioning of a pod's volumes, and waits for the controllers to finish it. */
-import { setTimeout as sleep } from 'node:timers/promises';
+/** Starts the binding or provisioning of a pod's volumes, and tells when the controllers have finished it. */
 import type { PersistentVolume, PersistentVolumeClaim } from '../../api/generated/types.js';
 import { annotated, annotationOf, BOUND_BY_CONTROLLER, isBound, SELECTED_NODE } from '../../api/volumes.js';
 import type { Reservation } from '../../scheduler/rule.js';
@@ -7,8 +6,6 @@ import { reaches } from '../../scheduler/rules/volumes/sites.js';
 import type { Access, Placement, Step } from './binding.js';
 import type { Mirror } from './mirror.js';
 import { Outdated } from './writer.js';
-
-const POLL_MS = 50;
 
 /** A volume stays promised to its claim even if the pod fails: the binder may have acted already. */
 export function bindVolume({ mirror, writer }: Access, volume: PersistentVolume): Step {
@@ -22,8 +19,8 @@ export function bindVolume({ mirror, writer }: Access, volume: PersistentVolume)
     return { metadata: holder ? {} : { annotations: { [BOUND_BY_CONTROLLER]: 'yes' } }, spec: { claimRef } };
   };
   return {
+    object: volume,
     write: () => writer.update(volume, { patch }),
-    undo: () => writer.refresh(volume),
     forget: mirror.assume(volume, (known) =>
       known.spec.claimRef?.uid ? known : { ...known, spec: { ...known.spec, claimRef } },
     ),
@@ -42,17 +39,12 @@ export function provisionVolume(
       throw new Outdated(`claim ${metadata.name} is being provisioned for ${chosen}`);
     return chosen ? undefined : { metadata: { annotations: selected } };
   };
-  const forget = mirror.assume(claim, (known) =>
-    annotationOf(known, SELECTED_NODE) ? known : annotated(known, selected),
-  );
   return {
-    async write() {
-      await writer.update(claim, { patch });
-      // From here on the server's word counts: a provisioner that fails takes the annotation off.
-      forget();
-    },
-    undo: () => writer.refresh(claim),
-    forget,
+    object: claim,
+    write: () => writer.update(claim, { patch }),
+    forget: mirror.assume(claim, (known) =>
+      annotationOf(known, SELECTED_NODE) ? known : annotated(known, selected),
+    ),
   };
 }
 
@@ -84,21 +76,10 @@ function isReady(mirror: Mirror, { pod, nodeName }: Placement, reservation: Volu
   return false;
 }
 
-/** `check` throws to end the wait. */
-export async function awaitVolumes(mirror: Mirror, placement: Placement, check: () => void): Promise<void> {
-  const { reservations, patience } = placement;
-  const deadline = performance.now() + patience.seconds * 1000;
-  const volumes = reservations.filter(
-    (each) => each.kind === 'bind-volume' || each.kind === 'provision-volume',
-  );
-  for (const reservation of volumes) {
-    check();
-    while (!isReady(mirror, placement, reservation)) {
-      if (performance.now() > deadline) {
-        throw new Outdated(`claim ${claimNameOf(reservation)} was not bound within ${patience.seconds} s`);
-      }
-      await sleep(POLL_MS, undefined, { signal: patience.signal });
-      check();
-    }
-  }
+/** Names a claim that the pod still waits for. Throws if one never will be ready. */
+export function awaitedVolume(mirror: Mirror, placement: Placement): string | undefined {
+  const [unready] = placement.reservations
+    .filter((each) => each.kind === 'bind-volume' || each.kind === 'provision-volume')
+    .filter((each) => !isReady(mirror, placement, each));
+  return unready && `claim ${claimNameOf(unready)}`;
 }

@@ -1,0 +1,46 @@
+/** Cuts an object from the server down to what scheduling reads, in the form that the engine is quickest with. */
+import type { Container, Pod, PodSpec, Volume } from '../../api/generated/types.js';
+import { isKind, type KubeObject } from '../../api/objects.js';
+import { boundTo } from '../../api/pods.js';
+import { toHeldVersion } from '../../api/versions.js';
+import { RecentlyUsed } from '../../cluster/memo.js';
+
+type Template = Pick<Pod, 'spec'> & Pick<Pod['metadata'], 'labels' | 'ownerReferences'>;
+
+const templates = new RecentlyUsed<Template>(1000);
+
+/** The result is never written back: the scheduler only patches. */
+export function trim(object: KubeObject): KubeObject {
+  // Managed fields can be half of an object.
+  const { managedFields: _, ...metadata } = object.metadata;
+  const trimmed = toHeldVersion({ ...object, metadata });
+  return isKind(trimmed, 'Pod') ? asReplica(trimmed) : trimmed;
+}
+
+/** The engine knows replicas by their shared parts, and does their common work once. */
+function asReplica(pod: Pod): Pod {
+  const { metadata, spec } = pod;
+  const own = { labels: metadata.labels, ownerReferences: metadata.ownerReferences, spec: trimSpec(spec) };
+  const { spec: shared, ...parts } = templates.get(JSON.stringify(own), () => own);
+  const replica = { ...pod, metadata: { ...metadata, ...parts }, spec: shared };
+  return spec.nodeName ? boundTo(replica, spec.nodeName) : replica;
+}
+
+/** Without its node, and without the token volume and its mounts, whose name differs in every pod. */
+function trimSpec({ nodeName: _, ...spec }: PodSpec): PodSpec {
+  const volumes = spec.volumes?.filter(isStorage);
+  return {
+    ...spec,
+    containers: spec.containers.map(trimContainer),
+    initContainers: spec.initContainers?.map(trimContainer),
+    volumes: volumes?.length ? volumes : undefined,
+  };
+}
+
+function isStorage({ configMap, downwardAPI, emptyDir, hostPath, projected, secret }: Volume): boolean {
+  return !(configMap ?? downwardAPI ?? emptyDir ?? hostPath ?? projected ?? secret);
+}
+
+function trimContainer({ name, image, ports, resources, restartPolicy }: Container): Container {
+  return { name, image, ports, resources, restartPolicy };
+}
