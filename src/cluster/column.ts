@@ -9,18 +9,38 @@ export interface Column {
   readonly size: number;
 }
 
-export function fillColumn(nodes: Nodes, compute: (node: NodeIndex) => number): Column {
-  const { all } = nodes;
-  const values = new Int32Array(nodes.slots);
-  let nonZero = 0;
-  for (let position = 0; position < all.length; position++) {
-    const node = all[position]!;
-    if ((values[node] = compute(node)) !== 0) nonZero++;
-  }
-  return { values, nonZero, size: all.length };
+/** Writes the values of these nodes. One tight loop is several times faster than a call for each. */
+export type Fill = (values: Int32Array, nodes: Int32Array) => void;
+
+export function nodeByNode(compute: (node: NodeIndex) => number): Fill {
+  return (values, nodes) => {
+    for (let position = 0; position < nodes.length; position++)
+      values[nodes[position]!] = compute(nodes[position]!);
+  };
 }
 
-export function setValue(column: Column, node: NodeIndex, value: number): void {
-  column.nonZero += Number(value !== 0) - Number(column.values[node] !== 0);
-  column.values[node] = value;
+export function newColumn({ all, slots }: Nodes, fill: Fill): Column {
+  const values = new Int32Array(slots);
+  fill(values, all);
+  return { values, nonZero: countNonZero(values, all), size: all.length };
+}
+
+export function fillColumn(nodes: Nodes, compute: (node: NodeIndex) => number): Column {
+  return newColumn(nodes, nodeByNode(compute));
+}
+
+const ONE_NODE = new Int32Array(1);
+
+export function refill(column: Column, node: NodeIndex, fill: Fill): void {
+  const { values } = column;
+  const wasNonZero = values[node] !== 0;
+  ONE_NODE[0] = node;
+  fill(values, ONE_NODE);
+  column.nonZero += Number(values[node] !== 0) - Number(wasNonZero);
+}
+
+function countNonZero(values: Int32Array, nodes: Int32Array): number {
+  let count = 0;
+  for (let position = 0; position < nodes.length; position++) if (values[nodes[position]!] !== 0) count++;
+  return count;
 }

@@ -2,7 +2,7 @@
 import type { Node, Pod } from '../api/generated/types.js';
 import { occupiedNode, priorityOf } from '../api/pods.js';
 import type { Change, Cluster, Followers, Index } from './cluster.js';
-import { type Column, fillColumn, setValue } from './column.js';
+import { type Column, type Fill, newColumn, nodeByNode, refill } from './column.js';
 import { type Demand, demandOf } from './demand.js';
 import { addCount, ensure } from './multimap.js';
 import type { NodeIndex, Nodes } from './nodes.js';
@@ -79,11 +79,18 @@ export class Usage implements Index {
    * Asking again under the same key computes only the nodes touched since.
    */
   column(key: string, compute: (node: NodeIndex) => number): Column {
-    const fill = (): Column => fillColumn(this.#nodes, compute);
-    const cached = this.#nodes.derived(key, () => ({ column: fill(), seen: this.#touches }));
+    return this.bulkColumn(key, nodeByNode(compute));
+  }
+
+  /** The same, for arithmetic that every new template needs on every node. */
+  bulkColumn(key: string, fill: Fill): Column {
+    const cached = this.#nodes.derived(key, () => ({
+      column: newColumn(this.#nodes, fill),
+      seen: this.#touches,
+    }));
     const touched = this.touchedSince(cached.seen);
-    if (!touched) cached.column = fill();
-    else for (const node of touched) setValue(cached.column, node, compute(node));
+    if (!touched) cached.column = newColumn(this.#nodes, fill);
+    else for (const node of touched) refill(cached.column, node, fill);
     cached.seen = this.#touches;
     return cached.column;
   }
@@ -109,8 +116,21 @@ export class Usage implements Index {
   #updatePod({ before, after }: Change<Pod>): void {
     const from = before && occupiedNode(before);
     const to = after && occupiedNode(after);
+    if (from && to === from && this.#replace(before, after!, from)) return;
     if (from) this.#leave(before, from);
     if (to) this.#arrive(after, to);
+  }
+
+  /** Most changes are to a pod's status, and move no amount. Rules that count pods still need the node touched. */
+  #replace(before: Pod, after: Pod, nodeName: string): boolean {
+    const residents = this.#residents.get(nodeName)!;
+    const demand = demandOf(after);
+    if (residents.get(before) !== demand || priorityOf(before) !== priorityOf(after)) return false;
+    residents.delete(before);
+    residents.set(after, demand);
+    const node = this.#nodes.indexOf(nodeName);
+    if (node !== undefined) this.touch(node);
+    return true;
   }
 
   #arrive(pod: Pod, nodeName: string): void {

@@ -32,12 +32,6 @@ export class Candidates {
     return nodes;
   }
 
-  /** The positions must rise. */
-  keepPositions(positions: readonly number[]): void {
-    this.count = 0;
-    for (const position of positions) this.nodes[this.count++] = this.nodes[position]!;
-  }
-
   keep(passes: (node: NodeIndex) => boolean): void {
     const { nodes, count } = this;
     let kept = 0;

@@ -22,7 +22,7 @@ export class Finalists {
   #touchesSeen = 0;
   /** By group. Between calls, every merit is `NO_MERIT`. */
   #bestMerit = new Int32Array(0);
-  #bestPosition = new Int32Array(0);
+  #bestNode = new Int32Array(0);
 
   narrow(candidates: Candidates, card: Scorecard, usage: Usage): void {
     const touched =
@@ -56,7 +56,7 @@ export class Finalists {
     if (groups > MOST_GROUPS) return false;
     if (this.#bestMerit.length < groups) {
       this.#bestMerit = new Int32Array(groups).fill(NO_MERIT);
-      this.#bestPosition = new Int32Array(groups);
+      this.#bestNode = new Int32Array(groups);
     }
     if (this.#merit.length !== slots)
       [this.#merit, this.#group] = [new Int32Array(slots), new Int32Array(slots)];
@@ -67,17 +67,23 @@ export class Finalists {
     return true;
   }
 
+  /** The one pass over all candidates that most pods need. */
   #keepBestOfEach(candidates: Candidates): void {
-    const groups = findBest(
-      candidates.nodes,
-      candidates.count,
-      this.#merit,
-      this.#group,
-      this.#bestMerit,
-      this.#bestPosition,
-    );
-    for (const group of groups) this.#bestMerit[group] = NO_MERIT;
-    candidates.keepPositions(groups.map((group) => this.#bestPosition[group]!).sort((a, b) => a - b));
+    const { nodes, count } = candidates;
+    const [merit, groupOf, bestMerit, bestNode] = [this.#merit, this.#group, this.#bestMerit, this.#bestNode];
+    let leaders = 0;
+    for (let position = 0; position < count; position++) {
+      const node = nodes[position]!;
+      const group = groupOf[node]!;
+      if (merit[node]! <= bestMerit[group]!) continue;
+      bestMerit[group] = merit[node]!;
+      bestNode[group] = nodes[leaders++] = node;
+    }
+    candidates.count = leaders;
+    candidates.keep((node) => {
+      bestMerit[groupOf[node]!] = NO_MERIT;
+      return bestNode[groupOf[node]!] === node;
+    });
   }
 }
 
@@ -95,27 +101,6 @@ function readsTheSame(a: Scorecard, b: Scorecard): boolean {
       ({ values, via }, index) => values === b.traits[index]!.values && via === b.traits[index]!.via,
     )
   );
-}
-
-/** The one pass over all candidates that most pods need. Returns the groups that it met. */
-function findBest(
-  nodes: Int32Array,
-  count: number,
-  merit: Int32Array,
-  groupOf: Int32Array,
-  bestMerit: Int32Array,
-  bestPosition: Int32Array,
-): number[] {
-  const groups: number[] = [];
-  for (let position = 0; position < count; position++) {
-    const node = nodes[position]!;
-    const group = groupOf[node]!;
-    if (merit[node]! <= bestMerit[group]!) continue;
-    if (bestMerit[group] === NO_MERIT) groups.push(group);
-    bestMerit[group] = merit[node]!;
-    bestPosition[group] = position;
-  }
-  return groups;
 }
 
 function highest(values: Int32Array): number {

@@ -11,7 +11,6 @@ import type { Profile } from './profile.js';
 import type { Reason } from './reasons/reason.js';
 import { type Refusal, refusalFor, refusalOf } from './refusal.js';
 import type { Reservation } from './rule.js';
-import { rangeOf } from './scores.js';
 
 export type Decision =
   | { readonly kind: 'placed'; readonly nodeName: string; readonly reservations: readonly Reservation[] }
@@ -95,7 +94,7 @@ export class Scheduler {
 
     const candidates = this.#filter(attempt);
     const fitting = candidates.toArray();
-    const totals = fitting.length > 0 ? attempt.score(candidates).totals(fitting) : [];
+    const totals = fitting.length > 0 ? attempt.score(candidates).totals(candidates) : [];
     const scores = new Map(fitting.map((node, position) => [node, totals[position]]));
     const { nodeNames } = attempt;
     const notNamed: Reason[] = nodeNames ? [{ kind: 'not-among-named-nodes', nodeNames }] : [];
@@ -135,12 +134,17 @@ export class Scheduler {
     if (candidates.count <= 1) return candidates.remaining[0];
     const card = attempt.score(candidates);
     if (!pick) this.#finalists.narrow(candidates, card, this.#cluster.usage);
-    const finalists = candidates.toArray();
-    const totals = card.totals(finalists);
-    const { highest } = rangeOf(totals);
-    if (!pick) return finalists[totals.indexOf(highest)];
-    return pick(finalists.filter((_, position) => totals[position] === highest));
+    const totals = card.totals(candidates);
+    const best = firstHighest(totals, candidates.count);
+    if (!pick) return candidates.nodes[best];
+    return pick(candidates.toArray().filter((_, position) => totals[position] === totals[best]));
   }
+}
+
+function firstHighest(totals: Int32Array, count: number): number {
+  let best = 0;
+  for (let position = 1; position < count; position++) if (totals[position]! > totals[best]!) best = position;
+  return best;
 }
 
 function schedulerNameOf({ spec }: Pod): string {

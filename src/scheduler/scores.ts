@@ -2,6 +2,7 @@
 import type { Column } from '../cluster/column.js';
 import type { NodeIndex } from '../cluster/nodes.js';
 import type { LabelTopology } from '../cluster/topology.js';
+import type { Candidates } from './candidates.js';
 
 export const MAX_SCORE = 100;
 
@@ -9,11 +10,15 @@ export const MAX_SCORE = 100;
 export type Scores = number | Int32Array | RelativeScores;
 
 export interface RelativeScores {
-  /** All that `rate` reads of a node. */
+  /** All that `measure` reads of a node. It may be given only one node of each combination of traits. */
   readonly traits: readonly Trait[];
-  /** By position. It may be given only one node of each combination of traits. */
-  rate(nodes: readonly NodeIndex[]): number[];
+  /** `UNMEASURED` leaves a node out of the range, with a score of 0. */
+  measure(node: NodeIndex): number;
+  /** A measure's score, given the range of the candidates' measures. */
+  rate(measure: number, lowest: number, highest: number): number;
 }
+
+export const UNMEASURED = Number.NaN;
 
 /** A node's trait is `values[node]`, or `values[via[node]]`. It is never negative, and changes only if the node is touched. */
 export interface Trait {
@@ -25,6 +30,10 @@ interface Weighted<T> {
   readonly scores: T;
   readonly weight: number;
 }
+
+/** By position, and reused from pod to pod. */
+let totals = new Int32Array(0);
+let measures = new Float64Array(0);
 
 export class Scorecard {
   readonly absolute: Weighted<Int32Array>[] = [];
@@ -42,30 +51,33 @@ export class Scorecard {
     }
   }
 
-  /** By position. */
-  totals(nodes: readonly NodeIndex[]): number[] {
-    const totals = nodes.map(() => this.#shared);
+  /** By position. The next call overwrites it. */
+  totals(candidates: Candidates): Int32Array {
+    const { nodes, count } = candidates;
+    if (totals.length < count)
+      [totals, measures] = [new Int32Array(nodes.length), new Float64Array(nodes.length)];
+    totals.fill(this.#shared, 0, count);
     for (const { scores, weight } of this.absolute) {
-      for (let position = 0; position < nodes.length; position++)
+      for (let position = 0; position < count; position++)
         totals[position]! += weight * scores[nodes[position]!]!;
     }
-    for (const { scores, weight } of this.relative) {
-      const rated = scores.rate(nodes);
-      for (let position = 0; position < nodes.length; position++)
-        totals[position]! += weight * rated[position]!;
-    }
+    for (const { scores, weight } of this.relative) addRelative(scores, weight, candidates);
     return totals;
   }
 }
 
-export function rangeOf(values: readonly number[]): { lowest: number; highest: number } {
-  let lowest = values[0] ?? 0;
-  let highest = lowest;
-  for (const value of values) {
-    if (value < lowest) lowest = value;
-    if (value > highest) highest = value;
+function addRelative(scores: RelativeScores, weight: number, { nodes, count }: Candidates): void {
+  let lowest = Infinity;
+  let highest = -Infinity;
+  for (let position = 0; position < count; position++) {
+    const measure = (measures[position] = scores.measure(nodes[position]!));
+    if (measure < lowest) lowest = measure;
+    if (measure > highest) highest = measure;
   }
-  return { lowest, highest };
+  for (let position = 0; position < count; position++) {
+    const measure = measures[position]!;
+    if (!Number.isNaN(measure)) totals[position]! += weight * scores.rate(measure, lowest, highest);
+  }
 }
 
 /** Scales values from 0 up so that the candidates' highest is the best score, or the worst. */
@@ -74,11 +86,8 @@ export function relativeToHighest({ values, nonZero }: Column, prefer: 'most' | 
   if (nonZero === 0) return oriented(0);
   return {
     traits: [{ values }],
-    rate(nodes) {
-      const found = nodes.map((node) => values[node]!);
-      const { highest } = rangeOf(found);
-      return found.map((value) => oriented(highest && Math.floor((MAX_SCORE * value) / highest)));
-    },
+    measure: (node) => values[node]!,
+    rate: (value, _, highest) => oriented(highest && Math.floor((MAX_SCORE * value) / highest)),
   };
 }
 

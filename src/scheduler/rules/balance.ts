@@ -1,6 +1,7 @@
+import { type Fill, nodeByNode } from '../../cluster/column.js';
 import { demandOf } from '../../cluster/demand.js';
 import { idOf } from '../../cluster/memo.js';
-import type { NodeIndex } from '../../cluster/nodes.js';
+
 import type { Rule } from '../rule.js';
 import { MAX_SCORE } from '../scores.js';
 import { type Gauge, gaugeOf, scoredResources } from './gauge.js';
@@ -17,24 +18,41 @@ export const balance: Rule = {
     const scored = scoredResources(balancedResources, demand);
     const gauges = scored.map(({ name }) => gaugeOf(name, demand, cluster, 'requested'));
     const key = `balance ${idOf(demand)} ${idOf(balancedResources)}`;
-    const scorer = balanceScorer(gauges);
-    return { score: () => cluster.usage.column(key, scorer).values };
+    const scorer = gauges.length === 2 ? pairScorer(gauges[0]!, gauges[1]!) : generalScorer(gauges);
+    return { score: () => cluster.usage.bulkColumn(key, scorer).values };
   },
 };
 
-function balanceScorer(gauges: readonly Gauge[]): (node: NodeIndex) => number {
-  const shares = gauges.map(() => 0.5);
-  return (node) => {
-    let count = 0;
-    for (let index = 0; index < gauges.length; index++) {
-      const { needed, used, allocatable } = gauges[index]!;
-      if (allocatable[node] !== 0) shares[count++] = Math.min((used[node]! + needed) / allocatable[node]!, 1);
+/** Nearly always cpu and memory. */
+function pairScorer(first: Gauge, second: Gauge): Fill {
+  return (values, nodes) => {
+    const { needed: neededA, used: usedA, allocatable: totalA } = first;
+    const { needed: neededB, used: usedB, allocatable: totalB } = second;
+    for (let position = 0; position < nodes.length; position++) {
+      const node = nodes[position]!;
+      const a = Math.min((usedA[node]! + neededA) / totalA[node]!, 1);
+      const b = Math.min((usedB[node]! + neededB) / totalB[node]!, 1);
+      values[node] = totalA[node] === 0 || totalB[node] === 0 ? MAX_SCORE : scoreOf(pairDeviation(a, b));
     }
-    // For two shares the short form is kube-scheduler's, and differs from the general one in the last bit.
-    const deviation =
-      count === 2 ? Math.abs((shares[0]! - shares[1]!) / 2) : standardDeviation(shares.slice(0, count));
-    return ((1 - deviation) * MAX_SCORE) | 0;
   };
+}
+
+function generalScorer(gauges: readonly Gauge[]): Fill {
+  return nodeByNode((node) => {
+    const shares = gauges
+      .filter(({ allocatable }) => allocatable[node] !== 0)
+      .map(({ needed, used, allocatable }) => Math.min((used[node]! + needed) / allocatable[node]!, 1));
+    return scoreOf(shares.length === 2 ? pairDeviation(shares[0]!, shares[1]!) : standardDeviation(shares));
+  });
+}
+
+function scoreOf(deviation: number): number {
+  return ((1 - deviation) * MAX_SCORE) | 0;
+}
+
+/** kube-scheduler's short form, which differs from the general one in the last bit. */
+function pairDeviation(a: number, b: number): number {
+  return Math.abs((a - b) / 2);
 }
 
 function standardDeviation(values: readonly number[]): number {

@@ -16,7 +16,7 @@ import { NO_DOMAIN, type Tally, topologyOf } from '../../cluster/topology.js';
 
 import type { RuleSettings } from '../profile.js';
 import type { Check, Rule } from '../rule.js';
-import { domainTrait, MAX_SCORE, rangeOf, type Scores } from '../scores.js';
+import { domainTrait, MAX_SCORE, type Scores } from '../scores.js';
 
 /** Pods whose presence in a node's domain adds to its score, or takes from it. */
 interface Pull {
@@ -163,12 +163,8 @@ function scoreByPulls(pulls: readonly Pull[], { nodes }: Cluster): Scores {
     );
   return {
     traits: counted.map(({ topology, counts }) => domainTrait(topology, counts)),
-    rate(candidates) {
-      const sums = candidates.map(pullOn);
-      const { lowest, highest } = rangeOf(sums);
-      return sums.map((sum) =>
-        highest > lowest ? Math.floor(MAX_SCORE * ((sum - lowest) / (highest - lowest))) : 0,
-      );
-    },
+    measure: pullOn,
+    rate: (pull, lowest, highest) =>
+      highest > lowest ? Math.floor(MAX_SCORE * ((pull - lowest) / (highest - lowest))) : 0,
   };
 }

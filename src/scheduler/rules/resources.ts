@@ -2,6 +2,7 @@ import type { Pod } from '../../api/generated/types.js';
 import { byName, refTo } from '../../api/objects.js';
 import { isExtendedResource } from '../../api/resources.js';
 import type { Cluster } from '../../cluster/cluster.js';
+import type { Fill } from '../../cluster/column.js';
 import { demandOf } from '../../cluster/demand.js';
 import { idOf } from '../../cluster/memo.js';
 import type { NodeIndex } from '../../cluster/nodes.js';
@@ -27,19 +28,16 @@ export const resources: Rule = {
       .filter((resource) => !isIgnored(resource, settings))
       .map((resource) => gaugeOf(resource, demand, cluster, 'requested'))
       .map((gauge) => besideDeviceClass(gauge, cluster));
-    const hasRoom = (node: NodeIndex): number => {
-      for (let index = 0; index < gauges.length; index++) if (isShort(gauges[index]!, node)) return 0;
-      return 1;
-    };
+    const hasRoom = roomFor(gauges);
     const utilization = utilizationScorer(settings.scoringStrategy, demand, cluster);
     const roomKey = `room ${cluster.revision('DeviceClass')} ${idOf(demand)} ${idOf(settings)}`;
     const scoreKey = `utilization ${idOf(demand)} ${idOf(settings)}`;
     return {
       isLocal: true,
-      filter: (candidates) => candidates.keepWhere(cluster.usage.column(roomKey, hasRoom)),
+      filter: (candidates) => candidates.keepWhere(cluster.usage.bulkColumn(roomKey, hasRoom)),
       explain: (node) =>
         gauges.filter((gauge) => isShort(gauge, node)).map((gauge) => shortage(gauge, node, cluster)),
-      score: () => cluster.usage.column(scoreKey, utilization).values,
+      score: () => cluster.usage.bulkColumn(scoreKey, utilization).values,
     };
   },
 };
@@ -55,6 +53,18 @@ function isIgnored(resource: string, { ignoredResources, ignoredResourceGroups }
 function besideDeviceClass(gauge: Gauge, cluster: Cluster): Gauge {
   const allocatable = allocatableBesideClass(gauge.resource, cluster);
   return allocatable ? { ...gauge, allocatable } : gauge;
+}
+
+function roomFor(gauges: readonly Gauge[]): Fill {
+  return (values, nodes) => {
+    for (let position = 0; position < nodes.length; position++) values[nodes[position]!] = 1;
+    for (const { needed, used, allocatable } of gauges) {
+      for (let position = 0; position < nodes.length; position++) {
+        const node = nodes[position]!;
+        if (needed > allocatable[node]! - used[node]!) values[node] = 0;
+      }
+    }
+  };
 }
 
 function isShort({ needed, used, allocatable }: Gauge, node: NodeIndex): boolean {

@@ -4,16 +4,13 @@ import type { Cluster } from '../../../cluster/cluster.js';
 import type { NodeIndex } from '../../../cluster/nodes.js';
 import { type LabelTopology, nodeTopology } from '../../../cluster/topology.js';
 import type { Candidates } from '../../candidates.js';
-import { domainTrait, MAX_SCORE, type RelativeScores, rangeOf, type Trait } from '../../scores.js';
+import { domainTrait, MAX_SCORE, type RelativeScores, type Trait, UNMEASURED } from '../../scores.js';
 import type { Constraint } from './constraints.js';
 
 interface Crowding {
   readonly trait: Trait;
   of(node: NodeIndex): number;
 }
-
-/** Marks a node that lacks a label which the constraints need. It scores 0. */
-const UNSCORED = -1;
 
 export function spreadScorer(
   constraints: readonly Constraint[],
@@ -22,6 +19,7 @@ export function spreadScorer(
 ): (candidates: Candidates) => RelativeScores {
   const needed = isBuiltIn ? [] : constraints.map(({ topology }) => topology.labelled);
   const partial = needed.filter(({ nonZero, size }) => nonZero < size);
+  // A node that lacks a label which the constraints need scores 0.
   const isScored = (node: NodeIndex): boolean => partial.every(({ values }) => values[node] !== 0);
   const labelTraits = constraints.flatMap(({ topology: { labelled } }) =>
     labelled.nonZero < labelled.size ? [{ values: labelled.values }] : [],
@@ -32,21 +30,18 @@ export function spreadScorer(
     const crowdingOf = (node: NodeIndex): number => {
       let sum = 0;
       for (const crowding of crowdings) sum += crowding.of(node);
-      return isScored(node) ? Math.round(sum) : UNSCORED;
+      return partial.length === 0 || isScored(node) ? Math.round(sum) : UNMEASURED;
     };
     return {
       traits: crowdings.map(({ trait }) => trait).concat(labelTraits),
-      rate: (nodes) => inverted(nodes.map(crowdingOf)),
+      measure: crowdingOf,
+      rate: inverted,
     };
   };
 }
 
-function inverted(crowdings: readonly number[]): number[] {
-  const { lowest, highest } = rangeOf(crowdings.filter((crowding) => crowding !== UNSCORED));
-  return crowdings.map((crowding) => {
-    if (crowding === UNSCORED) return 0;
-    return highest === 0 ? MAX_SCORE : Math.floor((MAX_SCORE * (highest + lowest - crowding)) / highest);
-  });
+function inverted(crowding: number, lowest: number, highest: number): number {
+  return highest === 0 ? MAX_SCORE : Math.floor((MAX_SCORE * (highest + lowest - crowding)) / highest);
 }
 
 function crowdingBy(
