@@ -9,7 +9,11 @@ export interface Column {
   readonly size: number;
 }
 
-/** Writes the values of these nodes. One tight loop is several times faster than a call for each. */
+/**
+ * Writes the values of these nodes. One tight loop is several times faster than a call for each.
+ * Give each long loop a function of its own: Node 20 compiles a function in mid-loop, and if code
+ * that has yet to run follows the loop, throws the result away on every call.
+ */
 export type Fill = (values: Int32Array, nodes: Int32Array) => void;
 
 export function nodeByNode(compute: (node: NodeIndex) => number): Fill {

@@ -44,28 +44,12 @@ export class Candidates {
 
   /** Keeps the nodes whose value is not 0. Several times faster than `keep`. */
   keepWhere({ values, nonZero, size }: Column): void {
-    if (nonZero === size) return;
-    const { nodes, count } = this;
-    let kept = 0;
-    for (let position = 0; position < count; position++) {
-      const node = nodes[position]!;
-      nodes[kept] = node;
-      kept += +(values[node] !== 0);
-    }
-    this.count = kept;
+    if (nonZero !== size) this.count = gatherNonZero(this, values);
   }
 
   /** Keeps the nodes whose domain has a count from `low` to `high`. */
   keepByDomain(domainOf: Int32Array, counts: Int32Array, low: number, high: number): void {
-    const { nodes, count } = this;
-    let kept = 0;
-    for (let position = 0; position < count; position++) {
-      const node = nodes[position]!;
-      const found = counts[domainOf[node]!]!;
-      nodes[kept] = node;
-      kept += +(found >= low) & +(found <= high);
-    }
-    this.count = kept;
+    this.count = gatherInRange(this, domainOf, counts, { low, high });
   }
 
   /** The rule's `explain` must give a reason with the effect `error` for the node that met it. */
@@ -73,4 +57,33 @@ export class Candidates {
     this.aborted = true;
     this.count = 0;
   }
+}
+
+// These move the nodes that pass to the front and count them, with no branch for the processor to guess.
+
+function gatherNonZero({ nodes, count }: Candidates, values: Int32Array): number {
+  let kept = 0;
+  for (let position = 0; position < count; position++) {
+    const node = nodes[position]!;
+    const value = values[node]!;
+    nodes[kept] = node;
+    kept += (value | (0 - value)) >>> 31;
+  }
+  return kept;
+}
+
+function gatherInRange(
+  { nodes, count }: Candidates,
+  domainOf: Int32Array,
+  counts: Int32Array,
+  { low, high }: { low: number; high: number },
+): number {
+  let kept = 0;
+  for (let position = 0; position < count; position++) {
+    const node = nodes[position]!;
+    const found = counts[domainOf[node]!]!;
+    nodes[kept] = node;
+    kept += ~((found - low) | (high - found)) >>> 31;
+  }
+  return kept;
 }

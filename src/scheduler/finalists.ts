@@ -67,23 +67,29 @@ export class Finalists {
     return true;
   }
 
-  /** The one pass over all candidates that most pods need. */
   #keepBestOfEach(candidates: Candidates): void {
-    const { nodes, count } = candidates;
-    const [merit, groupOf, bestMerit, bestNode] = [this.#merit, this.#group, this.#bestMerit, this.#bestNode];
+    candidates.count = this.#gatherLeaders(candidates);
+    candidates.keep((node) => {
+      const group = this.#group[node]!;
+      this.#bestMerit[group] = NO_MERIT;
+      return this.#bestNode[group] === node;
+    });
+  }
+
+  /** The one pass over all candidates that most pods need. Moves each node that leads its group so far to the front. */
+  #gatherLeaders({ nodes, count }: Candidates): number {
+    const merit = this.#merit;
+    const groupOf = this.#group;
+    const bestMerit = this.#bestMerit;
     let leaders = 0;
     for (let position = 0; position < count; position++) {
       const node = nodes[position]!;
       const group = groupOf[node]!;
       if (merit[node]! <= bestMerit[group]!) continue;
       bestMerit[group] = merit[node]!;
-      bestNode[group] = nodes[leaders++] = node;
+      this.#bestNode[group] = nodes[leaders++] = node;
     }
-    candidates.count = leaders;
-    candidates.keep((node) => {
-      bestMerit[groupOf[node]!] = NO_MERIT;
-      return bestNode[groupOf[node]!] === node;
-    });
+    return leaders;
   }
 }
 

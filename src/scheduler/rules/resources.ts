@@ -57,14 +57,20 @@ function besideDeviceClass(gauge: Gauge, cluster: Cluster): Gauge {
 
 function roomFor(gauges: readonly Gauge[]): Fill {
   return (values, nodes) => {
-    for (let position = 0; position < nodes.length; position++) values[nodes[position]!] = 1;
-    for (const { needed, used, allocatable } of gauges) {
-      for (let position = 0; position < nodes.length; position++) {
-        const node = nodes[position]!;
-        if (needed > allocatable[node]! - used[node]!) values[node] = 0;
-      }
-    }
+    markAll(values, nodes);
+    for (const gauge of gauges) strikeShort(values, nodes, gauge);
   };
+}
+
+function strikeShort(values: Int32Array, nodes: Int32Array, { needed, used, allocatable }: Gauge): void {
+  for (let position = 0; position < nodes.length; position++) {
+    const node = nodes[position]!;
+    if (needed > allocatable[node]! - used[node]!) values[node] = 0;
+  }
+}
+
+function markAll(values: Int32Array, nodes: Int32Array): void {
+  for (let position = 0; position < nodes.length; position++) values[nodes[position]!] = 1;
 }
 
 function isShort({ needed, used, allocatable }: Gauge, node: NodeIndex): boolean {

@@ -5,49 +5,56 @@ import type { Demand } from '../../cluster/demand.js';
 
 import type { ScoringStrategy } from '../profile.js';
 import { MAX_SCORE } from '../scores.js';
-import { gaugeOf, scoredResources } from './gauge.js';
+import { type Gauge, gaugeOf, scoredResources } from './gauge.js';
 
 /** A shape's scores run from 0 to 10. */
 const SHAPE_SCALE = MAX_SCORE / 10;
 
-/** By position: the weights of the resources that count on each node. Reused from call to call. */
-let weightSums = new Int32Array(0);
+/** By position, and reused from call to call: the weighted scores of each node's resources, and their weights. */
+let sums = new Int32Array(0);
+let weights = new Int32Array(0);
 
-export function utilizationScorer(
-  { type, resources, shape }: ScoringStrategy,
-  demand: Demand,
-  cluster: Cluster,
-): Fill {
-  const scored = scoredResources(resources, demand);
+export function utilizationScorer(strategy: ScoringStrategy, demand: Demand, cluster: Cluster): Fill {
+  const scored = scoredResources(strategy.resources, demand);
   const gauges = scored.map(({ name }) => gaugeOf(name, demand, cluster, 'padded'));
+  const rounding = strategy.type === 'RequestedToCapacityRatio' ? 0.5 : 0;
+  return (values, nodes) => {
+    const { length } = nodes;
+    if (sums.length < length) [sums, weights] = [new Int32Array(length), new Int32Array(length)];
+    sums.fill(0, 0, length);
+    weights.fill(0, 0, length);
+    gauges.forEach((gauge, index) => addResource(nodes, gauge, scored[index]!.weight, strategy));
+    writeMeans(values, nodes, rounding);
+  };
+}
+
+function addResource(
+  nodes: Int32Array,
+  gauge: Gauge,
+  weight: number,
+  { type, shape }: ScoringStrategy,
+): void {
+  const { needed, used, allocatable } = gauge;
   const prefersEmpty = type === 'LeastAllocated';
   const isShaped = type === 'RequestedToCapacityRatio';
-  return (values, nodes) => {
-    if (weightSums.length < nodes.length) weightSums = new Int32Array(nodes.length);
-    const weights = weightSums;
-    for (let position = 0; position < nodes.length; position++)
-      values[nodes[position]!] = weights[position] = 0;
-    for (let index = 0; index < gauges.length; index++) {
-      const { needed, used, allocatable } = gauges[index]!;
-      const { weight } = scored[index]!;
-      for (let position = 0; position < nodes.length; position++) {
-        const node = nodes[position]!;
-        const total = allocatable[node]!;
-        if (total === 0) continue;
-        const taken = Math.min(used[node]! + needed, total);
-        const percent = (((prefersEmpty ? total - taken : taken) * MAX_SCORE) / total) | 0;
-        const score = isShaped ? interpolate(shape, percent) : percent;
-        if (isShaped && score === 0) continue;
-        values[node]! += score * weight;
-        weights[position]! += weight;
-      }
-    }
-    const rounding = isShaped ? 0.5 : 0;
-    for (let position = 0; position < nodes.length; position++) {
-      const node = nodes[position]!;
-      if (weights[position] !== 0) values[node] = (values[node]! / weights[position]! + rounding) | 0;
-    }
-  };
+  for (let position = 0; position < nodes.length; position++) {
+    const node = nodes[position]!;
+    const total = allocatable[node]!;
+    if (total === 0) continue;
+    const taken = Math.min(used[node]! + needed, total);
+    const percent = (((prefersEmpty ? total - taken : taken) * MAX_SCORE) / total) | 0;
+    const score = isShaped ? interpolate(shape, percent) : percent;
+    if (isShaped && score === 0) continue;
+    sums[position]! += score * weight;
+    weights[position]! += weight;
+  }
+}
+
+function writeMeans(values: Int32Array, nodes: Int32Array, rounding: number): void {
+  for (let position = 0; position < nodes.length; position++) {
+    const weight = weights[position]!;
+    values[nodes[position]!] = weight && (sums[position]! / weight + rounding) | 0;
+  }
 }
 
 function interpolate(shape: ScoringStrategy['shape'], percent: number): number {
