@@ -9,7 +9,7 @@ module.exports = {
       name: `${layer}-imports-only-earlier-layers`,
       severity: 'error',
       from: { path: within([layer]) },
-      to: { path: [within(LAYERS.slice(index + 1)), '^src/(index|grpc)\\.ts$'] },
+      to: { path: [within(LAYERS.slice(index + 1)), '^src/(index|grpc|planner)\\.ts$'] },
     })),
     {
       name: 'pure-layers-stay-off-the-outside',

@@ -1,12 +1,16 @@
-/** Berth's public interface. */
+/** Berth's public interface. docs/library.md describes all of it. */
 export { BerthError, type ErrorCode } from './api/error.js';
-export type { KubeObject } from './api/objects.js';
-export type { Manifest, Origin } from './api/manifest.js';
-export { parseManifests } from './api/parse.js';
-export { decodeProtobuf } from './api/protobuf/decode.js';
-export { type EncodeOptions, encodeProtobuf, protobufSize } from './api/protobuf/encode.js';
-export type { ProtobufOptions } from './api/protobuf/layout.js';
-export { type Conversion, toVersion } from './api/versions.js';
+
+// Planning
+export type { Audit, AuditRequest } from './advice/audit.js';
+export type { Capacity, CapacityRequest } from './advice/capacity.js';
+export type { ExplainRequest, Explanations } from './advice/explain.js';
+export type { Fix } from './advice/fix.js';
+export type { AdvisedPlan as Plan, AdvisedWorkload as WorkloadPlan } from './advice/plan.js';
+export { type FixOptions, Planner, type PlannerOptions } from './planner.js';
+export type { Problem, ProposedChange, Warning } from './simulation/plan.js';
+
+// Rollouts
 export {
   RESOURCE_TYPES,
   type ResourceType,
@@ -21,7 +25,8 @@ export { type CheckOptions, checkStatus } from './status/check.js';
 export { STATUS_CODES, type StatusCode } from './status/codes.js';
 export type { ActionableError } from './status/finding.js';
 export type { PodStatus, ResourceStatus, StatusChange, StatusResult } from './status/result.js';
-export * as model from './api/model.js';
+
+// Objects and their formats
 export { withDefaults } from './api/defaults.js';
 export type {
   AllocationResult,
@@ -34,3 +39,12 @@ export type {
   Types,
   VolumeAttachment,
 } from './api/generated/types.js';
+export type { Manifest, Origin } from './api/manifest.js';
+export * as model from './api/model.js';
+export type { KubeObject } from './api/objects.js';
+export { parseManifests } from './api/parse.js';
+export { decodeProtobuf } from './api/protobuf/decode.js';
+export { type EncodeOptions, encodeProtobuf, protobufSize } from './api/protobuf/encode.js';
+export type { ProtobufOptions } from './api/protobuf/layout.js';
+export { type Conversion, toVersion } from './api/versions.js';
+export { readManifests } from './sources/files.js';

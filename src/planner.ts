@@ -1,0 +1,133 @@
+/** The planning commands, for programs: one cluster, read once, and any number of questions about it. */
+import { type Audit, type AuditRequest, auditCluster } from './advice/audit.js';
+import { type Capacity, type CapacityRequest, countCapacity } from './advice/capacity.js';
+import { type ExplainRequest, type Explanations, explainPods, prepareToExplain } from './advice/explain.js';
+import { fixedManifests } from './advice/fixes/fixed.js';
+import { type AdvisedPlan, planChange } from './advice/plan.js';
+import type { Manifest } from './api/manifest.js';
+import type { KubeObject } from './api/objects.js';
+import { toStored } from './api/stored.js';
+import { Cluster } from './cluster/cluster.js';
+import { ensure } from './cluster/multimap.js';
+import type { SchedulerConfig } from './scheduler/config.js';
+import { readSchedulerConfig } from './scheduler/configuration/read.js';
+import type { ProposedChange, Warning } from './simulation/plan.js';
+import { bringToRest } from './simulation/rest.js';
+import { readClusterFiles } from './sources/files.js';
+import type { KubeconfigOptions } from './sources/kubeconfig.js';
+
+export interface PlannerOptions {
+  /** A KubeSchedulerConfiguration. */
+  readonly schedulerConfig?: Manifest;
+}
+
+export interface FixOptions {
+  /** False to look for no repairs. */
+  readonly fixes?: boolean;
+}
+
+/** Changes a cluster as it was read into the state that a question starts from. */
+type Preparation = (cluster: Cluster, config: SchedulerConfig | undefined) => readonly Warning[];
+
+const atRest: Preparation = (cluster, config) => bringToRest(cluster, { config });
+
+/** No question sees what another one supposed. */
+export class Planner {
+  readonly #objects: readonly KubeObject[];
+  readonly #config: SchedulerConfig | undefined;
+  readonly #warnings: readonly Warning[];
+  readonly #prepared = new Map<Preparation, { cluster: Cluster; warnings: readonly Warning[] }>();
+
+  private constructor(
+    objects: readonly KubeObject[],
+    notes: Set<string>,
+    { schedulerConfig }: PlannerOptions,
+  ) {
+    this.#objects = objects;
+    this.#config = schedulerConfig && readSchedulerConfig(schedulerConfig, (note) => notes.add(note));
+    this.#warnings = [...notes].sort().map((message) => ({ kind: 'input', message }));
+  }
+
+  /** From objects as an API server returns them, or as a person writes them. They must not change afterwards. */
+  static of(objects: readonly KubeObject[], options: PlannerOptions = {}): Planner {
+    const notes = new Set<string>();
+    const stored = objects.map((object) => toStored({ object }, (note) => notes.add(note)));
+    return new Planner(stored, notes, options);
+  }
+
+  /** From the files and folders that `--cluster` takes. */
+  static async fromFiles(paths: readonly string[], options: PlannerOptions = {}): Promise<Planner> {
+    const notes = new Set<string>();
+    return new Planner(await readClusterFiles(paths, (note) => notes.add(note)), notes, options);
+  }
+
+  /** From the cluster that kubectl would reach, as it is now. */
+  static async fromCluster(options: PlannerOptions & KubeconfigOptions = {}): Promise<Planner> {
+    const [{ connect }, { readLiveCluster }] = await Promise.all([
+      import('./sources/client.js'),
+      import('./sources/live-cluster.js'),
+    ]);
+    const notes = new Set<string>();
+    const client = connect(options);
+    try {
+      return new Planner(await readLiveCluster(client, (note) => notes.add(note)), notes, options);
+    } finally {
+      await client.close();
+    }
+  }
+
+  /** As `berth plan -o json`. */
+  plan(change: ProposedChange, { fixes }: FixOptions = {}): AdvisedPlan {
+    return this.#ask(atRest, (cluster, config) => planChange(cluster, change, { config, fixes }));
+  }
+
+  /** The items of `berth plan -o objects`. They share their parts, so copy one before changing it. */
+  predict(change: ProposedChange): KubeObject[] {
+    const { cluster } = this.#after(atRest);
+    return cluster.whatIf(() => {
+      planChange(cluster, change, { config: this.#config, fixes: false });
+      return cluster.objects();
+    });
+  }
+
+  /** As `berth plan -o fixed`, with the verdict on that YAML. */
+  fix(change: ProposedChange): { yaml: string; verdict: AdvisedPlan['verdict'] } {
+    const { yaml, plan } = fixedManifests({
+      cluster: this.#after(atRest).cluster,
+      change,
+      config: this.#config,
+    });
+    return { yaml, verdict: plan.verdict };
+  }
+
+  /** As `berth explain -o json`. */
+  explain(request: ExplainRequest = {}): Explanations {
+    return this.#ask(prepareToExplain, (cluster, config) => explainPods(cluster, request, config));
+  }
+
+  /** As `berth capacity -o json`. */
+  capacity(request: CapacityRequest): Capacity {
+    return this.#ask(atRest, (cluster, config) => countCapacity(cluster, request, { config }));
+  }
+
+  /** As `berth audit -o json`. */
+  audit(request: AuditRequest = {}, { fixes }: FixOptions = {}): Audit {
+    return this.#ask(atRest, (cluster, config) => auditCluster(cluster, request, { config, fixes }));
+  }
+
+  #ask<T extends { readonly warnings: readonly Warning[] }>(
+    preparation: Preparation,
+    question: (cluster: Cluster, config: SchedulerConfig | undefined) => T,
+  ): T {
+    const { cluster, warnings } = this.#after(preparation);
+    const answer = cluster.whatIf(() => question(cluster, this.#config));
+    return { ...answer, warnings: [...warnings, ...answer.warnings] };
+  }
+
+  #after(preparation: Preparation): { cluster: Cluster; warnings: readonly Warning[] } {
+    return ensure(this.#prepared, preparation, () => {
+      const cluster = new Cluster(this.#objects);
+      return { cluster, warnings: [...this.#warnings, ...preparation(cluster, this.#config)] };
+    });
+  }
+}
