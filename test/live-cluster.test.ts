@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import type { Pod } from '../src/api/generated/types.js';
 import { connect } from '../src/sources/client.js';
 import { Discovery, resourceOf } from '../src/sources/discovery.js';
 import { list } from '../src/sources/list.js';
@@ -264,6 +265,18 @@ describe.skipIf(!hasControlPlane)('a live cluster', () => {
         expect(live.stdout).toContain('2 Insufficient cpu');
         expect(await berth(['plan', '-f', change, '-o', format, '--cluster', snapshot])).toEqual(live);
       }
+    });
+
+    it("give the same plan for the manual's kubectl dump", async () => {
+      const [, line] = /^kubectl (get .*) > dump.json$/m.exec(readFileSync('docs/files.md', 'utf8'))!;
+      const dump = plane.write('dump.json', await plane.kubectl(...line!.split(' ')));
+      const objects = async (...source: string[]) => {
+        const { items } = JSON.parse(
+          (await berth(['plan', '-f', change, '-o', 'objects', ...source])).stdout,
+        );
+        return items.map(({ kind, metadata, spec }: Pod) => [kind, metadata.name, spec]);
+      };
+      expect(await objects('--cluster', dump)).toEqual(await objects('--kubeconfig', reader));
     });
 
     it('repeat from a snapshot what its maker was not allowed to see', async () => {
