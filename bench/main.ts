@@ -1,6 +1,7 @@
 /** `npm run bench -- [SUITE…]` prints a Markdown table. Run it on a machine that is doing nothing else. */
 import { availableParallelism, cpus } from 'node:os';
 import { scheduleRate } from './grpc.js';
+import { limits } from './limits.js';
 import type { Row } from './measure.js';
 import { audit, fixes, growth, largestDump, largestPlan, startUp } from './scale.js';
 import { compareSchedulers } from './schedulers.js';
@@ -18,6 +19,7 @@ const SUITES = new Map<string, () => Row[] | Promise<Row[]>>([
   ['fixes', fixes],
   ['audit', audit],
   ['grpc', scheduleRate],
+  ['limits', limits],
 ]);
 
 const asked = process.argv.length > 2 ? process.argv.slice(2) : [...SUITES.keys()];

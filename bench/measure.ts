@@ -17,7 +17,10 @@ export interface Timing {
   readonly seconds: number;
   readonly mebibytes: number;
   readonly stdout: string;
+  readonly stderr: string;
 }
+
+const PATIENCE_MS = 120_000;
 
 export const folder = mkdtempSync(join(tmpdir(), 'berth-bench-'));
 process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
@@ -35,12 +38,13 @@ function timeOnce(args: readonly string[], status: number): Timing {
   const run = spawnSync(process.execPath, ['--require', beside('peak-memory.cjs'), ...args], {
     encoding: 'utf8',
     maxBuffer: 2 ** 29,
+    timeout: PATIENCE_MS,
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
   });
   const seconds = (performance.now() - started) / 1000;
   if (run.status !== status)
     throw new Error(`node ${args.join(' ')} ended with ${run.status}: ${run.stderr}`);
-  return { seconds, mebibytes: Number(run.output[3]) / 1024, stdout: run.stdout };
+  return { seconds, mebibytes: Number(run.output[3]) / 1024, stdout: run.stdout, stderr: run.stderr };
 }
 
 /** The median run of `node ARGS`. */
@@ -62,7 +66,7 @@ export function timePlan(cluster: string, change: string, pods: number, runs?: n
   return timing;
 }
 
-export function spent({ seconds, mebibytes }: Omit<Timing, 'stdout'>): string {
+export function spent({ seconds, mebibytes }: Pick<Timing, 'seconds' | 'mebibytes'>): string {
   return `${seconds.toPrecision(3)} s, ${Math.round(mebibytes)} MiB`;
 }
 

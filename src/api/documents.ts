@@ -2,7 +2,7 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { explainSyntax, pastLimit, tooDeep, tooLarge, tooManyAliases, unrendered } from './file-errors.js';
 import { tryParseJson } from './json.js';
-import { INPUT_LIMITS } from './limits.js';
+import { hasMoreMarks, INPUT_LIMITS } from './limits.js';
 import type { Origin } from './manifest.js';
 import { parseYaml, YamlSyntaxError } from './yaml.js';
 
@@ -40,12 +40,8 @@ function checkExpansion(documents: readonly unknown[], text: string, file: strin
 
 /** `[{},{},…]` takes twenty times its length in memory, so size alone is no bound. */
 function checkDensity(text: string, file: string): void {
-  if (text.length <= INPUT_LIMITS.marks) return;
-  const mark = /[\n,[{]|[-?]\s/g;
-  for (let count = 1; mark.test(text); count++) {
-    if (count > INPUT_LIMITS.marks)
-      throw pastLimit(file, `the file has more than ${INPUT_LIMITS.marks} lines and items. Split it`);
-  }
+  if (hasMoreMarks(text, INPUT_LIMITS.marks))
+    throw pastLimit(file, `the file has more than ${INPUT_LIMITS.marks} lines and items. Split it`);
 }
 
 function valuesOf(text: string, file: string): unknown[] {

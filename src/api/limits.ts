@@ -22,3 +22,11 @@ export const INPUT_LIMITS = {
 export function formatBytes(bytes: number): string {
   return `${Math.ceil(bytes / MIB)} MiB`;
 }
+
+/** Counts as `INPUT_LIMITS.marks` does. */
+export function hasMoreMarks(text: string, limit: number): boolean {
+  if (text.length <= limit) return false;
+  const mark = /[\n,[{]|[-?]\s/g;
+  for (let count = 1; mark.test(text); count++) if (count > limit) return true;
+  return false;
+}

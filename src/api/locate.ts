@@ -2,11 +2,12 @@
 import { createRequire } from 'node:module';
 import type * as Yaml from 'yaml';
 import { splitJson, tryParseJson } from './json.js';
+import { hasMoreMarks } from './limits.js';
 import type { Origin } from './manifest.js';
 import { type FieldPath, formatPath } from './objects.js';
 
-/** Finding positions takes about a second a megabyte. */
-export const LONGEST_DOCUMENT = 2 * 2 ** 20;
+const LONGEST_DOCUMENT = 2 * 2 ** 20;
+const MOST_MARKS = 150_000;
 const REMEMBERED_FILES = 64;
 
 interface Document {
@@ -17,6 +18,11 @@ interface Document {
 
 const files = new Map<string, Document[]>();
 export const yaml = (): typeof Yaml => createRequire(import.meta.url)('yaml');
+
+/** Finding positions takes about a second a megabyte, and a kilobyte for every value. */
+export function isTooLargeForPositions(document: string): boolean {
+  return document.length > LONGEST_DOCUMENT || hasMoreMarks(document, MOST_MARKS);
+}
 
 export function lineAt(text: string, offset: number): number {
   let line = 1;
@@ -65,7 +71,7 @@ function offsetOf(tree: Yaml.Document, path: FieldPath): number {
 /** `llm.yaml:9`. Without a line to give (protobuf, a large dump), `dump.json, items[3]`. */
 export function locate(origin: Origin, path: FieldPath): string {
   const document = origin.text ? documentsOf(origin.text)[origin.document] : undefined;
-  if (!document || document.text.length > LONGEST_DOCUMENT) {
+  if (!document || isTooLargeForPositions(document.text)) {
     return origin.path.length > 0 ? `${origin.file}, ${formatPath(origin.path)}` : origin.file;
   }
   document.tree ??= yaml().parseDocument(document.text, { uniqueKeys: false, prettyErrors: false });

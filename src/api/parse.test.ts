@@ -146,6 +146,11 @@ describe('locate', () => {
     ['in a List', json({ kind: 'List', items: [a, b] }), ['kind'], 'f:13'],
   ])('finds %s', (_, text, path, place) => expect(lineOf(text, path)).toBe(place));
 
+  it('gives no line in a document with too many values to find it quickly', () => {
+    const text = `a: [${'[],'.repeat(100_000)}]`;
+    expect(locate({ file: 'f', text, document: 0, path: [] }, ['a'])).toBe('f');
+  });
+
   it('names the item where there is no text', () => {
     expect(locate({ file: 'dump.json', text: '', document: 0, path: ['items', 3] }, ['spec'])).toBe(
       'dump.json, items[3]',

@@ -13,9 +13,3 @@ export function shapeOf(pod: Pod): string | undefined {
   if (hasOwnClaims || status?.nominatedNodeName) return undefined;
   return `${metadata.namespace} ${controllerOf(pod)?.uid} ${keyOf(metadata.labels)} ${keyOf(spec)}`;
 }
-
-/** Whether the scheduler's verdict on one pod holds for the other. Quick for replicas, which share their parts. */
-export function sameShape(a: Pod, b: Pod): boolean {
-  const shape = shapeOf(a);
-  return shape !== undefined && shape === shapeOf(b);
-}

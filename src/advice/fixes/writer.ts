@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import type * as Diff from 'diff';
 import { tryParseJson } from '../../api/json.js';
-import { LONGEST_DOCUMENT, splitYaml } from '../../api/locate.js';
+import { isTooLargeForPositions, splitYaml } from '../../api/locate.js';
 import type { Manifest, Origin } from '../../api/manifest.js';
 import { memoize } from '../../api/memo.js';
 import { displayName, type KubeObject } from '../../api/objects.js';
@@ -22,7 +22,7 @@ const isOnlyComments = (document: string): boolean =>
 
 function sourceOf(origin: Origin | undefined): string | undefined {
   const source = origin && documentsOf(origin.text)[origin.document];
-  return source && source.length <= LONGEST_DOCUMENT ? source : undefined;
+  return source && !isTooLargeForPositions(source) ? source : undefined;
 }
 
 /** The manifests with a fix's revisions made, as one YAML stream that is fit for `kubectl apply`. */
