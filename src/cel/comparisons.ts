@@ -8,6 +8,9 @@ export interface Comparison {
   readonly operator: string;
   /** The literal that the attribute or capacity is compared with. */
   readonly bound: ASTNode;
+  readonly term: ASTNode;
+  readonly subject: ASTNode;
+  readonly limit: ASTNode;
 }
 
 const OPERATOR = /^([=!<>]=|[<>])$/;
@@ -25,7 +28,8 @@ export function comparisonsOf(node: ASTNode, domains: readonly string[] = []): (
   const [subject, operator, limit] = sidesOf(node) ?? [];
   const name = subject && nameOf(subject, domains);
   const bound = limit?.op === 'call' && /^(quantity|semver)$/.test(limit.args[0]) ? limit.args[1][0] : limit;
-  return [name && operator && bound?.op === 'value' ? { name, operator, bound } : undefined];
+  const isPlain = name && operator && limit && bound?.op === 'value';
+  return [isPlain ? { name, operator, bound, term: node, subject, limit } : undefined];
 }
 
 function sidesOf(
@@ -53,9 +57,18 @@ export function formatComparison({ name, operator, bound }: Comparison): string 
   return `${name} ${operator} ${stringOf(bound) ?? bound.input.slice(bound.start, bound.end)}`;
 }
 
-/** The whole expression with this bound moved to a value, if that value then passes. */
-export function withBound({ operator, bound }: Comparison, value: string): string | undefined {
-  if (!/^[=<>]=$/.test(operator)) return undefined;
+/** The whole expression with this bound moved to a value, so that the value passes. */
+export function withBound(
+  { operator, bound, term, subject, limit }: Comparison,
+  value: string,
+): string | undefined {
+  if (operator === '!=') return undefined;
+  const { input } = term;
   const literal = stringOf(bound) === undefined ? value : JSON.stringify(value);
-  return bound.input.slice(0, bound.start) + literal + bound.input.slice(bound.end);
+  if (operator.endsWith('=')) return input.slice(0, bound.start) + literal + input.slice(bound.end);
+  const read = input.slice(subject.start, subject.end);
+  const moved = input.slice(limit.start, bound.start) + literal + input.slice(bound.end, limit.end);
+  const test =
+    limit === bound ? `${read} ${operator}= ${moved}` : `${read}.compareTo(${moved}) ${operator}= 0`;
+  return input.slice(0, term.start) + test + input.slice(term.end);
 }

@@ -1,11 +1,12 @@
 /** Turns thousands of nodes' verdicts into a few lines. */
 import { isDeepStrictEqual } from 'node:util';
 import { compareText, entry, type ObjectRef } from '../api/objects.js';
+import { wholeUnits } from '../api/quantity.js';
 import { CORDON_TAINT } from '../api/taints.js';
 import { listed } from '../api/words.js';
 import { groupBy } from '../cluster/multimap.js';
 import type { Cluster } from '../cluster/cluster.js';
-import { remoteness } from './reasons/funnel.js';
+import { availableIn, remoteness } from './reasons/funnel.js';
 import { type Reason, topicOf, wordingOf } from './reasons/reason.js';
 import type { Finding, Voice } from './reasons/wording.js';
 import type { Explanation, NodeVerdict } from './scheduler.js';
@@ -18,7 +19,7 @@ export interface Cause {
   readonly where: string;
   /** One clause for each topic. */
   readonly messages: readonly string[];
-  /** The reasons of the first of these nodes. `explain` has every node's. */
+  /** The reasons of the first of these nodes, which has the most devices or storage to offer. `explain` has every node's. */
   readonly reasons: readonly Reason[];
 }
 
@@ -90,6 +91,7 @@ function distanceOf(reason: Reason): number {
 
 function causeOf(group: readonly NodeVerdict[], cluster: Cluster, voice: Voice): Cause {
   const nodes = group.map(({ name }) => name);
+  const nearest = group.reduce((best, verdict) => (supplyOf(verdict) > supplyOf(best) ? verdict : best));
   const findings = group.flatMap(({ name, reasons }) =>
     reasons
       .filter((reason) => !isEcho(reason, reasons))
@@ -100,7 +102,23 @@ function causeOf(group: readonly NodeVerdict[], cluster: Cluster, voice: Voice):
     const affected = new Set(topic.map(({ node }) => node)).size;
     return affected < nodes.length ? `${affected} of them: ${message}` : message;
   });
-  return { nodes, where: nameNodes(nodes, cluster), messages, reasons: group[0]!.reasons };
+  return {
+    nodes: [nearest.name, ...nodes.filter((name) => name !== nearest.name)],
+    where: nameNodes(nodes, cluster),
+    messages,
+    reasons: nearest.reasons,
+  };
+}
+
+/** How much a node has of the devices or the storage that it has too little of. */
+function supplyOf({ reasons }: NodeVerdict): number {
+  for (const reason of reasons) {
+    if (reason.kind === 'too-few-devices') return availableIn(reason.funnel);
+    if (reason.kind === 'no-storage-capacity') return wholeUnits(reason.largest ?? '0');
+    if (reason.kind === 'no-free-volume' && reason.nearest?.misfit.field === 'storage')
+      return wholeUnits(reason.nearest.misfit.found);
+  }
+  return 0;
 }
 
 /** A cordon is also a taint, and pods that avoid each other are refused from both sides. */

@@ -17,15 +17,17 @@ import { isAbout, isAboutNextUpdate, isStuck, type Trouble, troublesOf } from '.
 const MOST_FIXES = 3;
 /** A simulation takes time by the nodes and pods in it, so a large plan gets fewer. */
 const SIMULATIONS = { least: 24, most: 800, nodesAndPods: 200_000 };
+/** Those for second and third fixes, which are not worth a long wait. */
+const FOR_ALTERNATIVES = { least: 2, most: 800, nodesAndPods: 15_000 };
 
 export interface Advised {
   readonly trouble: Trouble;
   readonly advice: Advice;
 }
 
-export function budgetFor({ workloads }: Plan, { nodes }: Cluster): Budget {
+export function budgetFor({ workloads }: Plan, { nodes }: Cluster, allowance = SIMULATIONS): Budget {
   const size = workloads.reduce((sum, { desired }) => sum + desired, nodes.count);
-  const { least, most, nodesAndPods } = SIMULATIONS;
+  const { least, most, nodesAndPods } = allowance;
   return { left: Math.min(Math.max(Math.floor(nodesAndPods / size), least), most) };
 }
 
@@ -46,6 +48,7 @@ export function prepareAdvice(
 ): () => Advised[] {
   const { cluster, change } = scenario;
   const { budget = budgetFor(plan, cluster), baseline = troublesOf(plan), mostFixes = MOST_FIXES } = terms;
+  const spare = terms.budget ?? budgetFor(plan, cluster, FOR_ALTERNATIVES);
   const searches = goals.slice(0, budget.left).map((goal) => {
     const proposals = proposalsFor(situationOf(goal, false, { cluster, change, plan }));
     const own = isAboutNextUpdate(goal) ? { ...scenario, nextUpdate: goal.object } : scenario;
@@ -55,6 +58,7 @@ export function prepareAdvice(
   return () => {
     // Each gets its first fix before any gets a second.
     for (let round = 0; round < mostFixes; round++) {
+      if (round === 1) budget.left = Math.min(budget.left, spare.left);
       for (const { search, repairs } of searches) {
         const repair = search.next();
         if (repair) repairs.push(repair);
@@ -80,9 +84,7 @@ function adviceFrom(
   if (repairs.some(isAcceptable)) return { fixes };
   if (isCutShort && repairs.length === 0) return { fixes: [], isCutShort };
   const [lastResort] = fixes;
-  const instead = lastResort
-    ? `. It can only make do with less, as with \`${lastResort.title}\` (${lastResort.outcome})`
-    : '';
+  const instead = lastResort ? `. The last resort is ${lastResort.title} (${lastResort.outcome})` : '';
   return isStuck(goal) ? { fixes: [], missing: missingFor(goal) + instead } : { fixes: [] };
 }
 

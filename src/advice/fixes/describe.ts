@@ -91,13 +91,13 @@ function diffOfAll(revisions: readonly Revision[], { cluster, change }: Scenario
   return diffs.join('') + (rest > 0 ? `and ${counted(rest, 'more object')}\n` : '');
 }
 
-function stepsOf({ trial: { recreated, revisions }, edits, isByHand }: Repair): string[] {
+function stepsOf({ trial: { recreated, change }, edits, isByHand }: Repair): string[] {
   if (!isByHand) return [];
   const command = ({ kind, namespace, name }: ObjectRef): string =>
     `kubectl delete ${kind.toLowerCase()} ${name}${namespace && namespace !== 'default' ? ` -n ${namespace}` : ''}`;
   return [
     ...recreated.map((object) => `${command(refTo(object))}, since the field is immutable`),
-    ...(revisions.length > 0 ? ['apply the changed manifests'] : []),
+    ...(change.manifests?.length ? ['apply the manifests'] : []),
     ...edits.flatMap((edit) =>
       edit.kind === 'delete' ? `${command(edit.target)}${edit.force ? ' --force' : ''}` : [],
     ),

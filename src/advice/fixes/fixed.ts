@@ -4,12 +4,12 @@ import type { Plan } from '../../simulation/plan.js';
 import { budgetFor } from './advise.js';
 import { wordsFor } from './describe.js';
 import { proposalsFor } from './proposers/index.js';
-import type { Edit } from './remedy.js';
+import { type Edit, WEIGHT } from './remedy.js';
 import { keyOfRef } from './revisions.js';
 import { isAcceptable, type Repair, Search, type Start } from './search.js';
 import { situationOf } from './situation.js';
 import { attempt, type Scenario, type Trial } from './trial.js';
-import { troublesOf } from './trouble.js';
+import { isAboutNextUpdate, type Trouble, troublesOf } from './trouble.js';
 import { repairedYaml } from './writer.js';
 
 export interface FixedManifests {
@@ -52,7 +52,8 @@ function repairInTurn(scenario: Scenario, isSharing: boolean): Pass {
     const { goal } = start;
     tried.add(keyOfRef(goal.object));
     const repair = firstToApply(new Search(scenario, { ...start, isSharing }, budget));
-    if (repair) {
+    // What may well work as it is gives nothing up for certainty.
+    if (repair && (goal.kind === 'blocked' || repair.weight <= WEIGHT.tuning)) {
       const { title, outcome } = wordsFor(repair, goal, trial.plan);
       made.push(`${displayName(goal.object)}: ${title} (${outcome})`);
       settled = [...settled, ...repair.edits];
@@ -71,11 +72,16 @@ function nextStart(
   // These edits have all passed a trial before.
   return attempt(settled, scenario, 'full', (trial) => {
     const baseline = troublesOf(trial.plan);
-    const goal = baseline.find(({ kind, object }) => kind === 'blocked' && !tried.has(keyOfRef(object)));
+    const goal = baseline.find((trouble) => endangers(trouble) && !tried.has(keyOfRef(trouble.object)));
     if (!goal) return { trial };
     const proposals = proposalsFor(situationOf(goal, false, { cluster: scenario.cluster, ...trial }));
     return { trial, start: { goal, baseline, settled, proposals } };
   })!;
+}
+
+/** Whether it keeps this change from finishing, for certain or with bad luck. */
+function endangers(trouble: Trouble): boolean {
+  return trouble.kind === 'blocked' || (trouble.kind === 'luck' && !isAboutNextUpdate(trouble));
 }
 
 function firstToApply(search: Search): Repair | undefined {

@@ -1,5 +1,6 @@
 /** What a workload lacks, for when no fix works. */
 import { formatAmount } from '../../api/resources.js';
+import { formatRequirement } from '../../api/selectors.js';
 import { counted, listed } from '../../api/words.js';
 import type { Cause } from '../../scheduler/causes.js';
 import { availableIn, describeNeed, type Funnel } from '../../scheduler/reasons/funnel.js';
@@ -52,7 +53,7 @@ function needsIn(causes: readonly Cause[]): string[] {
     causes.flatMap((cause) => cause.reasons),
     'volume-out-of-reach',
   );
-  if (site) needs.push(`to reach the data of claim ${site.claim}, which is only ${formatArea(site.area)}`);
+  if (site) needs.push(`the data of claim ${site.claim}, which is only ${formatArea(site.area)}`);
   return needs.length > 0 ? needs : [`a way past this: ${messages[0]}`];
 }
 
@@ -74,6 +75,18 @@ function needOf(reason: Reason): string | undefined {
       return `a node with ${listed(reason.requests.map(({ funnel }) => describeNeed(funnel)))} that go together`;
     case 'device-class-missing':
       return `DeviceClass ${reason.className}, and a driver that publishes its devices`;
+    case 'allocation-error':
+      return `the allocator's error mended: ${reason.explanation}`;
+    case 'selector-error':
+      return `a selector in ${reason.object.kind} ${reason.object.name} that works on every device`;
+    case 'label-mismatch':
+      return `a node with ${formatRequirement(reason.requirement)}`;
+    case 'affinity-unmet':
+      return `a pod with ${reason.selector} to run near`;
+    case 'volume-missing':
+      return `volume ${reason.volume}, which claim ${reason.claim} was bound to`;
+    case 'volumes-apart':
+      return `the data of claims ${listed(reason.sites.map(({ claim }) => claim))} in one place`;
     case 'device-claim-unusable':
       return reason.cause === 'unnamed'
         ? `a claim or a template for its entry ${reason.name}`

@@ -97,7 +97,7 @@ export class Search {
     return this.#leads.length > 0;
   }
 
-  /** The least invasive repair that it hasn't given yet. A lead that is begun is followed to its end. */
+  /** The least invasive repair that it hasn't given yet. */
   next(): Repair | undefined {
     for (;;) {
       const [[lead], [repair]] = [this.#leads, this.#repairs];
@@ -128,6 +128,9 @@ export class Search {
     if (isTangled || this.#isCovered([...choices, { proposal, dose: 1 }])) return;
 
     const least = this.#try([...choices, { proposal, dose: 1 }], 'full');
+    // Only a first fix may overdraw the budget to find its dose.
+    const isTooDear = this.#found.length > 0 && this.#budget.left < Math.log2(proposal.doses);
+    if (isTooDear && !works(least)) return;
     let outcome = this.#dosed(least, lead, isStuck(this.#start.goal) ? 'quick' : 'full');
     if (works(outcome) && outcome.depth === 'quick') {
       const proof = this.#try(outcome.choices, 'full');

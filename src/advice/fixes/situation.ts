@@ -82,7 +82,9 @@ export function situationOf(
       rivals.reduce((sum, rival) => sum + shortfallOf(rival), 0),
     ),
     isNew: (ref) =>
-      plan.objects.some((each) => each.action === 'created' && keyOfRef(each) === keyOfRef(ref)),
+      ref.kind === 'PersistentVolume'
+        ? plan.volumes.provisioned.some(({ volume }) => volume === ref.name)
+        : plan.objects.some((each) => each.action === 'created' && keyOfRef(each) === keyOfRef(ref)),
   };
 }
 

@@ -73,7 +73,7 @@ function asRevision(label: string, template: PodTemplateSpec): Revision {
 }
 
 /** A revision holds a patch, which no schema has checked or defaulted. */
-function templateIn({ data }: ControllerRevision, owner: Versioned): PodTemplateSpec | undefined {
+export function templateIn({ data }: ControllerRevision, owner: Versioned): PodTemplateSpec | undefined {
   const patch = isFields(data) && isFields(data.spec) ? data.spec.template : undefined;
   if (!isFields(patch) || !isFields(patch.spec)) return undefined;
   const template: unknown = { metadata: patch.metadata, spec: patch.spec };

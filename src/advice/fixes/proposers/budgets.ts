@@ -5,6 +5,8 @@ import type { BudgetState } from '../../../simulation/plan.js';
 import { type Proposal, set, single, WEIGHT } from '../remedy.js';
 import { problemsOfKind, type Situation } from '../situation.js';
 
+const SCALED_KINDS = ['Deployment', 'StatefulSet', 'ReplicaSet', 'ReplicationController'];
+
 export function proposeForBudgets(situation: Situation): Proposal[] {
   const { trouble } = situation;
   return problemsOfKind(trouble, 'eviction-blocked').flatMap(({ budgets, areReady }) =>
@@ -12,7 +14,7 @@ export function proposeForBudgets(situation: Situation): Proposal[] {
       const target = { kind: 'PodDisruptionBudget', namespace: trouble.object.namespace, name: budget.name };
       if (budgets.length > 1) return [withoutBudget(target)];
       return areReady
-        ? [...moreReplicas(budget, situation), looserBudget(budget, target)]
+        ? [...moreReplicas(budget, situation), looserBudget(budget, target, situation)]
         : [evictUnready(target)];
     }),
   );
@@ -50,15 +52,27 @@ function moreReplicas({ desiredHealthy, currentHealthy }: BudgetState, { subject
   return [single(remedy, 'replicas')];
 }
 
-function looserBudget({ expectedPods, currentHealthy }: BudgetState, target: ObjectRef): Proposal {
-  const maxUnavailable = Math.max(expectedPods - currentHealthy, 0) + 1;
-  const remedy = {
-    title: `maxUnavailable: ${maxUnavailable} in budget ${target.name}`,
-    weight: WEIGHT.policy,
-    edits: [
-      set(target, ['spec', 'maxUnavailable'], maxUnavailable),
-      set(target, ['spec', 'minAvailable'], undefined),
-    ],
+/** `maxUnavailable` counts from the size of the pods' owner, so pods without one that scales need a `minAvailable`. */
+function looserBudget(
+  { expectedPods, currentHealthy }: BudgetState,
+  target: ObjectRef,
+  { trouble }: Situation,
+): Proposal {
+  const [field, other, value] = SCALED_KINDS.includes(trouble.object.kind)
+    ? ['maxUnavailable', 'minAvailable', Math.max(expectedPods - currentHealthy, 0) + 1]
+    : ['minAvailable', 'maxUnavailable', Math.max(currentHealthy - 1, 0)];
+  const step = field === 'maxUnavailable' ? 1 : -1;
+  return {
+    topic: `budget ${target.name}`,
+    // Each pod whose replacement isn't ready uses the budget up further.
+    doses: Math.max(currentHealthy, 1),
+    remedy: (dose) => ({
+      title: `${field}: ${value + step * (dose - 1)} in budget ${target.name}`,
+      weight: WEIGHT.policy,
+      edits: [
+        set(target, ['spec', field], value + step * (dose - 1)),
+        set(target, ['spec', other], undefined),
+      ],
+    }),
   };
-  return single(remedy, `budget ${target.name}`);
 }

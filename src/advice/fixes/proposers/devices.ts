@@ -1,23 +1,28 @@
 /** What a claim asks of devices: selectors, tolerations, capacity, constraints and count. */
 import { nearestName } from '../../../api/model/nearest.js';
 import type { FieldPath, ObjectRef } from '../../../api/objects.js';
+import { tryParseQuantity } from '../../../api/quantity.js';
 import { formatTaint } from '../../../api/taints.js';
 import { counted } from '../../../api/words.js';
 import { guarded, renamed } from '../../../cel/guards.js';
 import { summarizeSelector } from '../../../cel/selector.js';
 import type { ClaimSource, DeviceShortage, SelectorFailure } from '../../../scheduler/reasons/devices.js';
-import { availableIn, type Funnel, type Stage } from '../../../scheduler/reasons/funnel.js';
+import { availableIn, type Funnel, type NearMiss, type Stage } from '../../../scheduler/reasons/funnel.js';
 import { append, type Edit, type Proposal, type Remedy, set, single, WEIGHT } from '../remedy.js';
 import { stored } from '../revisions.js';
 import type { Situation } from '../situation.js';
 import { copyOf } from './copies.js';
 import { tolerationOf } from './placement.js';
 
+/** A selector on a device's own id misses each device in another way. */
+const MOST_MISSES = 4;
+
 /** A remedy that changes one field of a claim, a template or a class. */
 export interface Tweak extends Omit<Remedy, 'edits'> {
   readonly path: FieldPath;
   readonly value: unknown;
   readonly edit?: typeof set | typeof append;
+  readonly family?: string;
 }
 
 export function proposeForDevices(situation: Situation): Proposal[] {
@@ -48,7 +53,7 @@ export function inClaim(source: ClaimSource, tweaks: readonly Tweak[], situation
 
 function tweaking(
   target: ObjectRef,
-  { path, value, edit = set, ...remedy }: Tweak,
+  { path, value, edit = set, family, ...remedy }: Tweak,
   { subject, cluster, isNew }: Situation,
 ): Proposal {
   const object = stored(target, cluster);
@@ -56,7 +61,7 @@ function tweaking(
     target.kind === 'ResourceClaimTemplate' && resourceClaimTemplateName === target.name ? index : [],
   );
   if (!object || !subject || uses.length === 0 || isNew(target))
-    return single({ ...remedy, edits: [edit(target, path, value)] });
+    return { ...single({ ...remedy, edits: [edit(target, path, value)] }), family };
 
   const copy = copyOf(object, cluster);
   const edits: Edit[] = [
@@ -66,10 +71,8 @@ function tweaking(
     copy.edit,
     edit(copy.ref, path, value),
   ];
-  return single(
-    { ...remedy, title: `${remedy.title}, in a copy of template ${target.name}`, edits },
-    remedy.title,
-  );
+  const cost = [remedy.cost, `uses a changed copy of template ${target.name}`].filter(Boolean).join('; ');
+  return { ...single({ ...remedy, cost, edits }), family };
 }
 
 function forSelectorError({ object, path, expression, error, publishes }: SelectorFailure): Tweak[] {
@@ -77,7 +80,7 @@ function forSelectorError({ object, path, expression, error, publishes }: Select
   if (!name) return [];
   const meant = nearestName(
     name,
-    publishes.map((each) => each.slice(each.indexOf('/') + 1)),
+    publishes.map((each) => each.replace(/=.*/s, '').replace(/.*\//, '')),
   );
   const isClass = object.kind === 'DeviceClass';
   const where = isClass ? ` in DeviceClass ${object.name}` : '';
@@ -115,22 +118,15 @@ function forShortage({ funnel }: DeviceShortage): Tweak[] {
   return [...stages.flatMap((stage) => forStage(stage, funnel)), ...(left > 0 && !all ? [fewer] : [])];
 }
 
-function forStage(stage: Stage, { path, needed }: Funnel): Tweak[] {
-  if (stage.left >= needed) return [];
+/** Any test that turned devices down may have cost it the free ones, even if enough passed that test. */
+function forStage(stage: Stage, { path, needed, request }: Funnel): Tweak[] {
   const weight = WEIGHT.compromise;
   switch (stage.test) {
     case 'selector':
-      return stage.misses.flatMap(({ loosened, free }) =>
-        loosened && free > 0
-          ? {
-              title: `accept devices with ${summarizeSelector(loosened)}`,
-              cost: `it asked for ${stage.summary}`,
-              weight,
-              path: [...path, 'selectors', stage.index, 'cel', 'expression'],
-              value: loosened,
-            }
-          : [],
-      );
+      return forSelector(stage, [...path, 'selectors', stage.index]).map((tweak) => ({
+        ...tweak,
+        family: `selector ${request} ${stage.index}`,
+      }));
     case 'untainted':
       return stage.taints.map((taint) => ({
         title: `tolerate device taint ${formatTaint(taint)}`,
@@ -145,7 +141,7 @@ function forStage(stage: Stage, { path, needed }: Funnel): Tweak[] {
         most
           ? {
               title: `request ${most} ${capacity} of a device`,
-              cost: `lowers it from ${stage.requests[capacity]}`,
+              cost: `it asked for ${stage.requests[capacity]}`,
               weight,
               path: [...path, 'capacity', 'requests', capacity],
               value: most,
@@ -153,10 +149,49 @@ function forStage(stage: Stage, { path, needed }: Funnel): Tweak[] {
           : [],
       );
     case 'constraint':
-      return [withoutConstraint(stage)];
+      return stage.left < needed ? [withoutConstraint(stage)] : [];
     default:
       return [];
   }
+}
+
+function forSelector({ misses, summary }: Extract<Stage, { test: 'selector' }>, path: FieldPath): Tweak[] {
+  const free = misses.filter((miss) => miss.free > 0);
+  const cost = `it asked for ${summary}`;
+  const looser = nearestFirst(free, summary)
+    .slice(0, MOST_MISSES)
+    .flatMap(({ loosened }) =>
+      loosened
+        ? {
+            title: `accept devices with ${summarizeSelector(loosened)}`,
+            cost,
+            weight: WEIGHT.compromise,
+            path: [...path, 'cel', 'expression'],
+            value: loosened,
+          }
+        : [],
+    );
+  const dropped = {
+    title: 'drop the device selector',
+    cost,
+    weight: WEIGHT.compromise + 3,
+    path,
+    value: undefined,
+  };
+  return free.length > 0 ? [...looser, dropped] : [];
+}
+
+/** Under a lower bound the largest value is the nearest, and under an upper bound the smallest. */
+function nearestFirst(misses: readonly NearMiss[], summary: string): NearMiss[] {
+  const nearness = ({ readings: [reading] }: NearMiss): number => {
+    const amount = Number(tryParseQuantity(reading?.value ?? '') ?? 0);
+    return summary.includes(`${reading?.name} >`)
+      ? amount
+      : summary.includes(`${reading?.name} <`)
+        ? -amount
+        : 0;
+  };
+  return misses.toSorted((a, b) => nearness(b) - nearness(a));
 }
 
 function withoutConstraint({

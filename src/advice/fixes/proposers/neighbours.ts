@@ -16,6 +16,8 @@ export function proposeForNeighbours(situation: Situation): Proposal[] {
   if (!subject) return [];
   const isUpdate =
     subject.ref.kind === 'Deployment' && (!isStuck(trouble) || problemsOfKind(trouble, 'stalled').length > 0);
+  // The old pods of a stalled update keep their own term, whatever the new template says.
+  const isRepelled = isStuck(trouble) && ofKind(reasons, 'anti-affinity-of-other').length > 0;
   const spreads = (subject.spec.topologySpreadConstraints ?? []).flatMap((constraint, index) =>
     constraint.whenUnsatisfiable === 'DoNotSchedule'
       ? forSpread(constraint, ['topologySpreadConstraints', index], isUpdate, subject, situation)
@@ -24,7 +26,9 @@ export function proposeForNeighbours(situation: Situation): Proposal[] {
   return [
     ...spreads,
     ...ofKind(reasons, 'affinity-unmet').flatMap(({ path }) => forAffinity(path, subject)),
-    ...ofKind(reasons, 'anti-affinity').flatMap(({ path }) => forAntiAffinity(path, isUpdate, subject)),
+    ...ofKind(reasons, 'anti-affinity').flatMap(({ path }) =>
+      forAntiAffinity(path, isUpdate && !isRepelled, subject),
+    ),
   ];
 }
 
@@ -136,11 +140,11 @@ function forAffinity(path: FieldPath, subject: Subject): Proposal[] {
   ];
 }
 
-function forAntiAffinity(path: FieldPath, isUpdate: boolean, subject: Subject): Proposal[] {
+function forAntiAffinity(path: FieldPath, canSplit: boolean, subject: Subject): Proposal[] {
   const term = termAt(path, subject);
   if (!term) return [];
   const soft = softened(path, term, subject, 'anti-affinity', 'may run beside the pods that it avoids');
-  if (!isUpdate || term.matchLabelKeys?.includes(POD_TEMPLATE_HASH)) return [soft];
+  if (!canSplit || term.matchLabelKeys?.includes(POD_TEMPLATE_HASH)) return [soft];
   const byRevision = single({
     title: `${BY_REVISION} in the anti-affinity`,
     cost: 'an old and a new pod may be together during an update',

@@ -1,10 +1,17 @@
 /** The largest request that fits. */
-import type { PodSpec, ResourceRequirements } from '../../../api/generated/types.js';
-import { entry, type FieldPath } from '../../../api/objects.js';
-import { isReady } from '../../../api/pods.js';
+import type {
+  PodSpec,
+  PodTemplateSpec,
+  ReplicaSet,
+  ResourceRequirements,
+} from '../../../api/generated/types.js';
+import { entry, type FieldPath, isKind, type KubeObject } from '../../../api/objects.js';
 import { amountOf, formatAmount, isExtendedResource, quantityOf } from '../../../api/resources.js';
 import { listed } from '../../../api/words.js';
-import { isWorkload, podsOfWorkload } from '../../../simulation/workloads.js';
+import type { Cluster } from '../../../cluster/cluster.js';
+import { hasTemplateOf, REVISION, setsOf } from '../../../simulation/controllers/deployment-sets.js';
+import { templateIn } from '../../../simulation/controllers/revisions.js';
+import { dependentsOfKind } from '../../../simulation/owners.js';
 import { type Proposal, type Remedy, single, WEIGHT } from '../remedy.js';
 import { ofKind, type Situation, type Subject } from '../situation.js';
 
@@ -54,7 +61,7 @@ function requestOf({ resources }: Consumer, resource: string): number {
 const largestRequest = (spec: PodSpec, resource: string): number =>
   Math.max(...consumersOf(spec).map((consumer) => requestOf(consumer, resource)));
 
-/** The largest that fits, and the request that its ready pods have. */
+/** The largest that fits, and the request that it had before the update. */
 function lowerCaps(resource: string, subject: Subject, situation: Situation): Proposal[] {
   const largest = largestRequest(subject.admitted, resource);
   const roomiest = situation.cluster.nodes
@@ -62,22 +69,22 @@ function lowerCaps(resource: string, subject: Subject, situation: Situation): Pr
     .reduce((most, amount) => Math.max(most, amount), 0);
   const top = Math.min(largest, roomiest);
   if (top === 0 || resource.startsWith('hugepages-')) return [];
-  const running = runningRequest(resource, subject, situation);
+  const earlier = earlierRequest(resource, subject, situation);
   const step = isExtendedResource(resource) ? 1 : stepFor(resource, top);
   const first = Math.floor(Math.min(largest - 1, top) / step);
-  const last = Math.max(Math.floor(Math.min(top * LEAST_SHARE, running) / step), 1);
+  const last = Math.max(Math.floor(Math.min(top * LEAST_SHARE, earlier) / step), 1);
   const ladder: Proposal = {
     topic: `request ${resource}`,
-    takesAllRoom: running < largest,
+    takesAllRoom: earlier < largest,
     doses: first - last + 1,
     remedy: (dose) => capped(resource, (first - dose + 1) * step, subject),
   };
   const proposals = first < last ? [] : [ladder];
-  if (running >= largest) return proposals;
-  const { title, weight, ...remedy } = capped(resource, running, subject);
+  if (earlier >= largest) return proposals;
+  const { title, weight, ...remedy } = capped(resource, earlier, subject);
   return [
     ...proposals,
-    single({ ...remedy, title: `${title}, as it does now`, weight: weight + 1 }, `keep ${resource}`),
+    single({ ...remedy, title: `${title}, as before`, weight: weight + 1 }, `keep ${resource}`),
   ];
 }
 
@@ -108,8 +115,21 @@ function stepFor(resource: string, amount: number): number {
   return Math.min(2 ** Math.max(Math.floor(Math.log2(amount)) - 4, 20), 2 ** 30);
 }
 
-/** What its ready pods get by with. */
-function runningRequest(resource: string, { object }: Subject, { cluster }: Situation): number {
-  const pods = isWorkload(object) ? podsOfWorkload(object, cluster).filter(isReady) : [];
-  return pods.reduce((least, { spec }) => Math.min(least, largestRequest(spec, resource) || least), Infinity);
+/** What the template before this one asked for. Its pods may all be gone by the time that the update stalls. */
+function earlierRequest(resource: string, { object }: Subject, { cluster, trouble }: Situation): number {
+  const template = trouble.workload?.timeline.length ? earlierTemplate(object, cluster) : undefined;
+  return (template?.spec && largestRequest(template.spec, resource)) || Infinity;
+}
+
+function earlierTemplate(workload: KubeObject, cluster: Cluster): PodTemplateSpec | undefined {
+  if (isKind(workload, 'Deployment')) {
+    const serial = (set: ReplicaSet): number => Number(entry(set.metadata.annotations, REVISION) ?? 0);
+    const sets = setsOf(workload, cluster).filter((set) => !hasTemplateOf(workload, set));
+    return sets.sort((a, b) => serial(b) - serial(a))[0]?.spec.template;
+  }
+  if (!isKind(workload, 'StatefulSet') && !isKind(workload, 'DaemonSet')) return undefined;
+  const [, earlier] = dependentsOfKind('ControllerRevision', workload, cluster).sort(
+    (a, b) => b.revision - a.revision,
+  );
+  return earlier && templateIn(earlier, workload);
 }

@@ -5,6 +5,7 @@ import { nearestName } from '../../../api/model/nearest.js';
 import { byName, controllerOf, type FieldPath, isKind, type ObjectRef, refTo } from '../../../api/objects.js';
 import { parseQuantity } from '../../../api/quantity.js';
 import { annotationOf, canProvision, PROVISIONED_BY, waitsForConsumer } from '../../../api/volumes.js';
+import { listed } from '../../../api/words.js';
 import { volumeNamed } from '../../../cluster/storage.js';
 import type { ClaimRequest, NearMiss, VolumeSite } from '../../../scheduler/reasons/volumes.js';
 import type { Obstacle } from '../../../simulation/obstacles.js';
@@ -128,7 +129,35 @@ function otherClasses({ claim, storageClass, accessModes }: ClaimRequest, situat
 }
 
 function toFitVolume(request: ClaimRequest, nearest: NearMiss | undefined, situation: Known): Proposal[] {
-  return nearest?.misfit.field === 'storage' ? smaller(request, nearest.misfit.found, situation) : [];
+  if (!nearest) return [];
+  const { volume, misfit } = nearest;
+  const setting = (field: string, value: unknown, title: string, cost: string): Proposal[] => [
+    single({
+      title,
+      cost,
+      weight: WEIGHT.compromise,
+      edits: [setInClaim(request.claim, [field], value, situation)],
+    }),
+  ];
+  switch (misfit.field) {
+    case 'storage':
+      return smaller(request, misfit.found, situation);
+    case 'selector':
+      return setting(
+        'selector',
+        undefined,
+        `drop the selector of claim ${request.claim}`,
+        `it may bind ${volume}, which it ruled out`,
+      );
+    case 'accessModes': {
+      const offered = volumeNamed(volume, situation.cluster)?.spec.accessModes ?? [];
+      const mode = offered.find((each) => each === 'ReadWriteMany') ?? offered[0];
+      const cost = `claim ${request.claim} asked for ${listed(request.accessModes)}`;
+      return mode ? setting('accessModes', [mode], `accessModes: [${mode}]`, cost) : [];
+    }
+    default:
+      return [];
+  }
 }
 
 function smaller({ claim, size }: ClaimRequest, room: string, situation: Known): Proposal[] {
@@ -170,7 +199,7 @@ function lateBinding({ claim, volume, storageClass }: VolumeSite, situation: Kno
   ];
   return [
     single(
-      { title: `${title}, in a copy of class ${storageClass}`, weight: WEIGHT.tuning, edits },
+      { title, cost: `uses a changed copy of class ${storageClass}`, weight: WEIGHT.tuning, edits },
       `${title} ${claim}`,
     ),
   ];
