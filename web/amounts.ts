@@ -17,10 +17,20 @@ export function countOf(count: number, noun: string): string {
 }
 
 /** `8 → 16 of 64Gi`, all in the unit that suits the largest. */
-export function formatGauge(resource: string, gauge: Gauge): string {
-  const [divisor, unit] = unitOf(resource, Math.max(...gauge));
-  const [before, after, total] = gauge.map((amount) => formatNumber(amount / divisor));
-  return `${before === after ? after : `${before} → ${after}`} of ${total}${unit}`;
+export function formatGauge(resource: string, [before, after, total]: Gauge): string {
+  const [divisor, unit] = unitOf(resource, Math.max(before, after, total));
+  const scaled = (amount: number): string => formatNumber(amount / divisor);
+  return `${beforeAndAfter(scaled(before), scaled(after))} of ${scaled(total)}${unit}`;
+}
+
+/** `40 → 55%`. */
+export function formatShare([before, after, total]: Gauge): string {
+  const share = (amount: number): string => `${Math.round((100 * amount) / total)}`;
+  return `${beforeAndAfter(share(before), share(after))}%`;
+}
+
+function beforeAndAfter(before: string, after: string): string {
+  return before === after ? after : `${before} → ${after}`;
 }
 
 function unitOf(resource: string, largest: number): [divisor: number, unit: string] {

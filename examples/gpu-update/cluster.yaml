@@ -2,9 +2,18 @@
 apiVersion: v1
 kind: List
 items:
-  - {apiVersion: v1, kind: Node, metadata: {name: gpu-a1}, status: {allocatable: {cpu: "32", memory: 256Gi, pods: "110"}}}
-  - {apiVersion: v1, kind: Node, metadata: {name: gpu-a2}, status: {allocatable: {cpu: "32", memory: 256Gi, pods: "110"}}}
-  - {apiVersion: v1, kind: Node, metadata: {name: gpu-b1}, status: {allocatable: {cpu: "32", memory: 128Gi, pods: "110"}}}
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: gpu-a1, labels: {pool: gpu, topology.kubernetes.io/zone: a}}
+    status: {allocatable: {cpu: "32", memory: 256Gi, pods: "110"}}
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: gpu-a2, labels: {pool: gpu, topology.kubernetes.io/zone: a}}
+    status: {allocatable: {cpu: "32", memory: 256Gi, pods: "110"}}
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: gpu-b1, labels: {pool: gpu, topology.kubernetes.io/zone: b}}
+    status: {allocatable: {cpu: "32", memory: 128Gi, pods: "110"}}
   - apiVersion: v1
     kind: Node
     metadata: {name: general-1, labels: {pool: general, topology.kubernetes.io/zone: a}}

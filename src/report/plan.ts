@@ -158,7 +158,7 @@ export function placementBlocks(placements: readonly Placement[], detail: Detail
     ];
     return [pod, ready ? node : `${node}, not ready`, uses.join('; ')];
   });
-  return table(['Pod', 'Node', 'Devices and volumes'], rows, limitOf(detail));
+  return table(['Placed pod', 'Node', 'Devices and volumes'], rows, limitOf(detail));
 }
 
 function titled(title: string, blocks: readonly Block[]): Block[] {

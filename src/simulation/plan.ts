@@ -86,6 +86,8 @@ export interface Step {
   readonly created: number;
   readonly deleted: number;
   readonly ready: number;
+  /** The fewest that were ready during the step. */
+  readonly fewestReady: number;
   readonly newPods: number;
   readonly newReady: number;
   readonly oldPods: number;

@@ -21,6 +21,7 @@ export class Timeline {
   readonly #past: Step[] = [];
   #created = 0;
   #deleted = 0;
+  #fewestReady = Infinity;
   #hasWaited = false;
   #isOver = false;
 
@@ -56,6 +57,7 @@ export class Timeline {
   /** Must hear of a change before the roster does. */
   notice({ before, after }: Change<Pod>): void {
     if (this.#isOver) return;
+    this.#fewestReady = Math.min(this.#fewestReady, this.#roster.active.ready);
     const [was, is] = [before !== undefined && isActive(before), after !== undefined && isActive(after)];
     if (was === is) {
       this.#hasWaited ||= is && isReady(after!) && !isReady(before!);
@@ -63,7 +65,7 @@ export class Timeline {
     }
     if (this.#hasWaited && this.#created + this.#deleted > 0) {
       this.#past.push(this.#currentStep());
-      [this.#created, this.#deleted] = [0, 0];
+      [this.#created, this.#deleted, this.#fewestReady] = [0, 0, Infinity];
     }
     this.#hasWaited = false;
     if (is) this.#created++;
@@ -90,6 +92,7 @@ export class Timeline {
       created,
       deleted,
       ready: active.ready,
+      fewestReady: Math.min(this.#fewestReady, active.ready),
       newPods,
       newReady,
       oldPods,

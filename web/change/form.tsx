@@ -1,11 +1,15 @@
 /** The change: manifests, nodes to drain and nodes to lose. */
-import type { JSX, TargetedKeyboardEvent } from 'preact';
-import { useMemo } from 'preact/hooks';
+import type { JSX } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
 import { ZONE } from '../../src/api/labels.js';
 import type { NodeView } from '../../src/report/view/data.js';
 import { ManifestsField } from './manifests.js';
-import { NodePicker } from './node-picker.js';
+import { NodePicker, type Picks, withTyped } from './node-picker.js';
 import type { Change } from './server.js';
+
+type List = 'drains' | 'losses';
+
+const NOTHING_TYPED = { drains: '', losses: '' };
 
 interface Props {
   readonly change: Change;
@@ -18,6 +22,7 @@ interface Props {
 }
 
 export function ChangeForm({ change, nodes, isBusy, onEdit, onLoad, onPlan, onCancel }: Props): JSX.Element {
+  const [typed, setTyped] = useState(NOTHING_TYPED);
   const edit = (fields: Partial<Change>): void => onEdit({ ...change, ...fields });
   const names = useMemo(() => nodes?.map(({ name }) => name) ?? [], [nodes]);
   const losable = useMemo(() => {
@@ -25,21 +30,25 @@ export function ChangeForm({ change, nodes, isBusy, onEdit, onLoad, onPlan, onCa
     return [...[...zones].map((zone) => `${ZONE}=${zone}`), ...names];
   }, [nodes, names]);
 
-  function onKeyDown(event: TargetedKeyboardEvent<HTMLFormElement>): void {
-    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.defaultPrevented) return;
+  const picksOf = (list: List): Picks => ({ picked: change[list], typed: typed[list] });
+
+  function submit(event: Event): void {
     event.preventDefault();
-    onPlan(change);
+    setTyped(NOTHING_TYPED);
+    onPlan({ ...change, drains: withTyped(picksOf('drains')), losses: withTyped(picksOf('losses')) });
+  }
+
+  function onPick(list: List, picks: Picks): void {
+    setTyped({ ...typed, [list]: picks.typed });
+    if (picks.picked !== change[list]) edit({ [list]: picks.picked });
   }
 
   return (
     <form
       class="change"
       aria-label="Change"
-      onKeyDown={onKeyDown}
-      onSubmit={(event) => {
-        event.preventDefault();
-        onPlan(change);
-      }}
+      onSubmit={submit}
+      onKeyDown={(event) => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && submit(event)}
     >
       <ManifestsField text={change.manifests} onEdit={(manifests) => edit({ manifests })} onLoad={onLoad} />
       <label>
@@ -55,15 +64,15 @@ export function ChangeForm({ change, nodes, isBusy, onEdit, onLoad, onPlan, onCa
         label="Drain"
         hint="a node's name"
         choices={names}
-        picked={change.drains}
-        onChange={(drains) => edit({ drains })}
+        {...picksOf('drains')}
+        onChange={(picks) => onPick('drains', picks)}
       />
       <NodePicker
         label="Lose"
         hint="a node's name, or LABEL=VALUE"
         choices={losable}
-        picked={change.losses}
-        onChange={(losses) => edit({ losses })}
+        {...picksOf('losses')}
+        onChange={(picks) => onPick('losses', picks)}
       />
       <div class="submit">
         <button type="submit" class="primary">

@@ -1,30 +1,44 @@
 /** A list of nodes that is added to by typing, with suggestions. */
-import type { JSX } from 'preact';
-import { useId, useRef, useState } from 'preact/hooks';
+import type { JSX, TargetedInputEvent } from 'preact';
+import { useId, useRef } from 'preact/hooks';
 
 const MOST_SUGGESTIONS = 30;
 
-interface Props {
+export interface Picks {
+  readonly picked: readonly string[];
+  /** It joins the others when the form is submitted. */
+  readonly typed: string;
+}
+
+interface Props extends Picks {
   readonly label: string;
   readonly hint: string;
   readonly choices: readonly string[];
-  readonly picked: readonly string[];
-  readonly onChange: (picked: readonly string[]) => void;
+  readonly onChange: (picks: Picks) => void;
 }
 
-export function NodePicker({ label, hint, choices, picked, onChange }: Props): JSX.Element {
-  const [typed, setTyped] = useState('');
+/** Any name is taken, since the manifests may add the node. The server refuses one that is wrong. */
+export function withTyped({ picked, typed }: Picks): readonly string[] {
+  return [...new Set([...picked, ...typed.split(/[\s,]+/).filter(Boolean)])];
+}
+
+export function NodePicker({ label, hint, choices, picked, typed, onChange }: Props): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
   const suggestionsId = useId();
   const suggestions = choices
     .filter((choice) => choice.includes(typed.trim()) && !picked.includes(choice))
     .slice(0, MOST_SUGGESTIONS);
 
-  /** Any name is taken, since the manifests may add the node. The server refuses one that is wrong. */
-  function pick(text: string): void {
-    const name = text.trim();
-    if (name && !picked.includes(name)) onChange([...picked, name]);
-    setTyped('');
+  function onInput({ currentTarget, inputType }: TargetedInputEvent<HTMLInputElement>): void {
+    const picks = { picked, typed: currentTarget.value };
+    // Browsers differ in how they report a click on a suggestion.
+    const isSuggestion = !inputType || inputType === 'insertReplacementText';
+    onChange(isSuggestion ? { picked: withTyped(picks), typed: '' } : picks);
+  }
+
+  function remove(name: string): void {
+    input.current?.focus();
+    onChange({ picked: picked.filter((other) => other !== name), typed });
   }
 
   return (
@@ -38,13 +52,7 @@ export function NodePicker({ label, hint, choices, picked, onChange }: Props): J
           placeholder={hint}
           autocomplete="off"
           spellcheck={false}
-          onInput={({ currentTarget }) => setTyped(currentTarget.value)}
-          onChange={({ currentTarget }) => pick(currentTarget.value)}
-          onKeyDown={(event) => {
-            if (event.key !== 'Enter' || typed === '') return;
-            event.preventDefault();
-            pick(typed);
-          }}
+          onInput={onInput}
         />
       </label>
       <datalist id={suggestionsId}>
@@ -58,10 +66,7 @@ export function NodePicker({ label, hint, choices, picked, onChange }: Props): J
             key={name}
             type="button"
             aria-label={`Don't ${label.toLowerCase()} ${name}`}
-            onClick={() => {
-              input.current?.focus();
-              onChange(picked.filter((other) => other !== name));
-            }}
+            onClick={() => remove(name)}
           >
             {name} ×
           </button>

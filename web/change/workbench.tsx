@@ -34,6 +34,11 @@ export function Workbench(): JSX.Element {
     plan(next);
   }
 
+  function load(fileNames: string, manifests: string): void {
+    if (change.manifests.trim() === '') plan({ ...change, manifests });
+    else replace(`Replaced the manifests with ${fileNames}`, { ...change, manifests });
+  }
+
   function undo({ before }: Replacement): void {
     setReplacements(replacements.slice(0, -1));
     plan(before);
@@ -48,7 +53,8 @@ export function Workbench(): JSX.Element {
         drains: drains.includes(node) ? drains.filter((name) => name !== node) : [...drains, node],
       }),
     // A fix was simulated for the change that was planned, whatever has been typed since.
-    tryFix: (title, manifests) => replace(`Trying ${title}`, { ...(answer?.change ?? change), manifests }),
+    tryFix: (title, manifests) =>
+      replace(`Trying a fix: ${title}`, { ...(answer?.change ?? change), manifests }),
   };
   const report = useMemo(() => answer && <Report key={answer.serial} view={answer.view} />, [answer]);
   const last = replacements.at(-1);
@@ -63,7 +69,7 @@ export function Workbench(): JSX.Element {
           nodes={answer?.view.nodes}
           isBusy={isBusy}
           onEdit={setChange}
-          onLoad={(names, manifests) => replace(`Read ${names}`, { ...change, manifests })}
+          onLoad={load}
           onPlan={plan}
           onCancel={cancel}
         />

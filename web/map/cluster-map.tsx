@@ -57,7 +57,7 @@ export function ClusterMap({ view, scope, onScope }: Props): JSX.Element {
     <Holders.Provider value={palette}>
       <section
         ref={section}
-        class="map"
+        class={places.length < nodes.length ? 'map narrowed' : 'map'}
         aria-label="Cluster map"
         onKeyDown={({ key }) => key === 'Escape' && selected !== undefined && backToList(choose)()}
       >

@@ -3,6 +3,7 @@ import type { JSX } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { NodeView } from '../../src/report/view/data.js';
 import { Planner } from '../actions.js';
+import { countOf } from '../amounts.js';
 import { DeviceList } from './devices.js';
 import { Holders } from './holders.js';
 import { Meter } from './meter.js';
@@ -69,14 +70,15 @@ function Residents({ node: { residents } }: { node: NodeView }): JSX.Element {
   const movedFirst = residents.toSorted((a, b) => b.length - a.length);
   return (
     <div>
-      <h4>Pods</h4>
+      <h4>Workloads</h4>
       {residents.length === 0 && <p class="muted">none</p>}
       <ul class="plain pairs">
         {movedFirst.map(([workload, staying, coming = 0, leaving = 0]) => (
           <li key={workload}>
             {names[workload]}
             <span class="amount">
-              <Moves coming={coming} leaving={leaving} /> {staying + coming}
+              {countOf(staying + coming, 'pod')}
+              <Moves coming={coming} leaving={leaving} />
             </span>
           </li>
         ))}

@@ -76,15 +76,17 @@ function PodCount({ node: { pods, residents } }: { node: NodeView }): JSX.Elemen
   const leaving = residents.reduce((sum, [, , , count = 0]) => sum + count, 0);
   return (
     <span class="amount">
-      <Moves coming={coming} leaving={leaving} /> {countOf(pods[1], 'pod')}
+      {countOf(pods[1], 'pod')}
+      <Moves coming={coming} leaving={leaving} />
     </span>
   );
 }
 
-export function Moves({ coming, leaving }: { coming: number; leaving: number }): JSX.Element {
+export function Moves({ coming, leaving }: { coming: number; leaving: number }): JSX.Element | null {
+  if (coming + leaving === 0) return null;
   return (
-    <>
+    <span class="moves" title={`${coming} placed by the plan, ${leaving} removed`}>
       {coming > 0 && <b class="comes">+{coming}</b>} {leaving > 0 && <b class="leaves">−{leaving}</b>}
-    </>
+    </span>
   );
 }

@@ -50,11 +50,16 @@ export function Pool({ name, nodes, places, measure, selected }: Props): JSX.Ele
 function Totals({ nodes }: { nodes: readonly NodeView[] }): JSX.Element {
   const sources = new Set(nodes.flatMap(({ devices = [] }) => devices.map(({ source }) => source)));
   return (
-    <div class="meters">
-      <Meter resource="cpu" gauge={totalOf(nodes, ({ cpu }) => cpu)} />
-      <Meter resource="memory" gauge={totalOf(nodes, ({ memory }) => memory)} />
+    <div class="meters totals">
+      <Meter isShare resource="cpu" gauge={totalOf(nodes, ({ cpu }) => cpu)} />
+      <Meter isShare resource="memory" gauge={totalOf(nodes, ({ memory }) => memory)} />
       {[...sources].slice(0, SOURCES_SHOWN).map((source) => (
-        <Meter key={source} resource={source} gauge={totalOf(nodes, (node) => deviceGauge(node, source))} />
+        <Meter
+          key={source}
+          isShare
+          resource={source}
+          gauge={totalOf(nodes, (node) => deviceGauge(node, source))}
+        />
       ))}
     </div>
   );

@@ -53,9 +53,9 @@ export function Zones({ view, places, measure, selected, onSelect, listRef }: Pr
       onClick={onClick}
     >
       {zones.map(({ name, size, pools }) => (
-        <div key={name} class="zone" role="group" aria-label={name ? `Zone ${name}` : 'No zone'}>
+        <div key={name} class="zone" role="group" aria-label={titleOf(name)}>
           <h3 aria-hidden="true">
-            {name ? `Zone ${name}` : 'No zone'} <span class="muted">{countOf(size, 'node')}</span>
+            {titleOf(name)} <span class="muted">{countOf(size, 'node')}</span>
           </h3>
           {pools.map((pool) => (
             <Pool key={pool.name} {...pool} nodes={view.nodes} measure={measure} selected={selected} />
@@ -64,4 +64,8 @@ export function Zones({ view, places, measure, selected, onSelect, listRef }: Pr
       ))}
     </div>
   );
+}
+
+function titleOf(zone: string): string {
+  return zone === '' ? 'No zone' : /^zone/i.test(zone) ? zone : `Zone ${zone}`;
 }

@@ -9,6 +9,9 @@ import { Pending } from './pending.js';
 import { Table } from './table.js';
 import { Timeline } from './timeline.js';
 
+/** The first of these that a card has stands in a second column. */
+const ASIDES: readonly Part['kind'][] = ['fixes', 'table', 'timeline'];
+
 export function PlanCard({ card, startsOpen }: { card: Card; startsOpen: boolean }): JSX.Element {
   const { tone, subject, headline, parts } = card;
   const heading = (
@@ -21,9 +24,8 @@ export function PlanCard({ card, startsOpen }: { card: Card; startsOpen: boolean
   );
   if (parts.length === 0) return <div class="card bare">{heading}</div>;
 
-  const hasFixes = parts.some(({ kind }) => kind === 'fixes');
-  const isAside = ({ kind }: Part): boolean => kind === (hasFixes ? 'fixes' : 'timeline');
-  const columns = [parts.filter((part) => !isAside(part)), parts.filter(isAside)];
+  const aside = ASIDES.find((kind) => parts.some((part) => part.kind === kind));
+  const columns = [parts.filter(({ kind }) => kind !== aside), parts.filter(({ kind }) => kind === aside)];
   return (
     <Disclosure class="card" summary={heading} startsOpen={startsOpen}>
       <div class="columns">

@@ -46,7 +46,11 @@ function Cause({ cause, subject }: { cause: CauseView; subject: string }): JSX.E
             {count}
           </button>
         )}
-        <span class="muted">{where}</span>
+        {where.split(' ').map((word, index) => (
+          <span key={index} class="muted">
+            {word}
+          </span>
+        ))}
       </div>
       <div>
         {messages.map((message, index) => (

@@ -6,7 +6,7 @@ import { Disclosure } from '../disclosure.js';
 import { Table } from './table.js';
 
 /** With more columns, only the first and the last have room for words. */
-const MOST_LABELLED = 10;
+const MOST_LABELLED = 6;
 
 interface Column {
   readonly label: string;
@@ -14,6 +14,8 @@ interface Column {
   readonly oldReady: number;
   readonly newReady: number;
   readonly unready: number;
+  /** The fewest ready during the step, if that is fewer than at its end and than are wanted. */
+  readonly dip?: number;
 }
 
 export function Timeline({ timeline }: { timeline: TimelinePart }): JSX.Element {
@@ -36,9 +38,16 @@ export function Timeline({ timeline }: { timeline: TimelinePart }): JSX.Element 
           <span>
             <i class="new" /> new
           </span>
-          <span>
-            <i class="unready" /> not ready
-          </span>
+          {columns.some(({ unready }) => unready > 0) && (
+            <span>
+              <i class="unready" /> not ready
+            </span>
+          )}
+          {columns.some(({ dip }) => dip !== undefined) && (
+            <span>
+              <i class="dip" /> missing for a time
+            </span>
+          )}
         </span>
       </figcaption>
       <div
@@ -46,13 +55,23 @@ export function Timeline({ timeline }: { timeline: TimelinePart }): JSX.Element 
         role="img"
         aria-label={`${desired} wanted. ${columns.map(({ title }) => title).join('. ')}`}
       >
-        {columns.map(({ label, title, oldReady, newReady, unready }) => (
+        {columns.map(({ label, title, oldReady, newReady, unready, dip }) => (
           <div key={label} class="step" title={title}>
             {unready > 0 && <i class="unready" style={{ height: percent(unready, top) }} />}
             {newReady > 0 && <i class="new" style={{ height: percent(newReady, top) }} />}
             {oldReady > 0 && <i class="old" style={{ height: percent(oldReady, top) }} />}
+            {dip !== undefined && (
+              <i
+                class="dip"
+                style={{ bottom: percent(dip, top), height: percent(oldReady + newReady - dip, top) }}
+              />
+            )}
             <span>
-              {label} <b>{oldReady + newReady} ready</b>
+              {label}
+              <b>
+                {dip !== undefined && `${dip} → `}
+                {oldReady + newReady} ready
+              </b>
             </span>
           </div>
         ))}
@@ -60,32 +79,33 @@ export function Timeline({ timeline }: { timeline: TimelinePart }): JSX.Element 
           <div class="unreached">
             {stallsShortOf === next
               ? `step ${next} never comes`
-              : `steps ${next} to ${stallsShortOf} never come`}
+              : `steps ${next}–${stallsShortOf} never come`}
           </div>
         )}
         <div class="wanted" style={{ bottom: percent(desired, top) }}>
           <span>{desired} wanted</span>
         </div>
       </div>
-      <Disclosure summary={`Steps; at the lowest, ${fewestReady} of ${desired} ready`}>
+      <Disclosure summary={`At the lowest, ${fewestReady} of ${desired} ready. Steps as a table`}>
         <Table
-          header={['Step', 'Ready', 'What happens']}
-          rows={steps.map(({ step, ready, message }) => [`${step}`, `${ready}`, message])}
+          header={['Step', 'Lowest', 'Ready', 'What happens']}
+          rows={steps.map((step) => [step.step, step.fewestReady, step.ready, step.message].map(String))}
         />
       </Disclosure>
     </figure>
   );
 }
 
-function columnsOf({ readyBefore, steps }: TimelinePart): Column[] {
+function columnsOf({ desired, readyBefore, steps }: TimelinePart): Column[] {
   return [
     { label: 'now', title: `Now: ${readyBefore} ready`, oldReady: readyBefore, newReady: 0, unready: 0 },
-    ...steps.map(({ step, ready, newReady, newPods, oldPods, message }) => ({
+    ...steps.map(({ step, ready, fewestReady, newReady, newPods, oldPods, message }) => ({
       label: `step ${step}`,
-      title: `Step ${step}: ${message}`,
+      title: `Step ${step}: ${message}; at its lowest, ${fewestReady} ready`,
       oldReady: ready - newReady,
       newReady,
       unready: newPods + oldPods - ready,
+      dip: fewestReady < Math.min(ready, desired) ? fewestReady : undefined,
     })),
   ];
 }

@@ -4,6 +4,7 @@ import { repairedYaml } from '../../advice/fixes/writer.js';
 import type { AdvisedObject, AdvisedPlan, AdvisedWarning, AdvisedWorkload } from '../../advice/plan.js';
 import type { Manifest } from '../../api/manifest.js';
 import { displayName } from '../../api/objects.js';
+import { listed } from '../../api/words.js';
 import type { Cause } from '../../scheduler/causes.js';
 import type { Funnel, Stage } from '../../scheduler/reasons/funnel.js';
 import type { Problem, Step } from '../../simulation/plan.js';
@@ -22,6 +23,8 @@ import type { Card, CauseView, FunnelView, NodeView, Part, PlanView } from './da
 
 /** Later cards have only their headline. */
 const MOST_DETAILED_CARDS = 200;
+/** Volumes matter less than workloads, but must not be lost behind hundreds of them. */
+const WORKLOADS_BEFORE_VOLUMES = 4;
 const MOST_PROBLEMS = 10;
 const MOST_ROWS = 100;
 const MOST_STEPS = 60;
@@ -47,13 +50,17 @@ export function planViewOf(
     repaired: repairerOf(manifests),
   };
   const { verdict, objects, disruptions, workloads, preemptions, volumes, warnings } = plan;
+  const workloadDrafts = workloads.map((workload) => workloadDraft(workload, context));
   const drafts = [
     ...objects.filter(({ problems }) => problems.length > 0).map((object) => objectDraft(object, context)),
     ...disruptions.map((disruption) => draftOf(disruptionSection(disruption, IN_FULL))),
     ...warnings.flatMap((warning) => riskDrafts(warning, context)),
     ...preemptionSections(preemptions, IN_FULL).map(draftOf),
-    ...volumeSections(volumes, IN_FULL).map(draftOf),
-    ...workloads.map((workload) => workloadDraft(workload, context)),
+    ...workloadDrafts.toSpliced(
+      WORKLOADS_BEFORE_VOLUMES,
+      0,
+      ...volumeSections(volumes, IN_FULL).map(draftOf),
+    ),
   ];
   const cards = drafts
     .sort((a, b) => Number(b.tone === 'bad') - Number(a.tone === 'bad'))
@@ -137,7 +144,9 @@ function funnelViewOf(funnel: Funnel, node: string): FunnelView {
     request,
     node,
     needed,
-    stages: stages.map((stage) => ({ label: labelOf(stage, funnel), left: stage.left })),
+    stages: stages
+      .filter((stage) => stage.test !== 'untainted' || stage.taints.length > 0)
+      .map((stage) => ({ label: labelOf(stage, funnel), left: stage.left })),
   };
 }
 
@@ -148,17 +157,15 @@ function labelOf(stage: Stage, { deviceClass }: Funnel): string {
     case 'class':
       return `of class ${deviceClass}`;
     case 'selector':
-      return stage.summary;
+      return `with ${stage.summary}`;
     case 'capacity':
-      return Object.entries(stage.requests)
-        .map(([name, amount]) => `${amount} ${name}`)
-        .join(', ');
+      return `with ${listed(Object.entries(stage.requests).map(([name, amount]) => `${amount} ${name}`))}`;
     case 'untainted':
-      return 'taints tolerated';
+      return 'untainted or tolerated';
     case 'free':
       return 'free';
     case 'constraint':
-      return `${stage.kind === 'match' ? 'same' : 'distinct'} ${stage.attribute}`;
+      return `with ${stage.kind === 'match' ? 'the same' : 'distinct'} ${stage.attribute}`;
   }
 }
 
@@ -168,10 +175,15 @@ function timelineParts({ timeline, problems, desired, readyBefore, fewestReady }
   return [{ kind: 'timeline', desired, readyBefore, fewestReady, steps: sampled(timeline), stallsShortOf }];
 }
 
+/** Each step that is kept takes on the low of those left out before it, so that no dip is lost. */
 function sampled(steps: readonly Step[]): readonly Step[] {
   if (steps.length <= MOST_STEPS) return steps;
   const stride = (steps.length - 1) / (MOST_STEPS - 1);
-  return Array.from({ length: MOST_STEPS }, (_, index) => steps[Math.round(index * stride)]!);
+  const placeOf = (index: number): number => (index < 0 ? -1 : Math.round(index * stride));
+  return Array.from({ length: MOST_STEPS }, (_, index) => {
+    const run = steps.slice(placeOf(index - 1) + 1, placeOf(index) + 1);
+    return { ...run.at(-1)!, fewestReady: Math.min(...run.map(({ fewestReady }) => fewestReady)) };
+  });
 }
 
 function adviceParts(advice: Advice, { repaired }: Context): Part[] {

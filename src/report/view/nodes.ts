@@ -29,6 +29,10 @@ const POOL_LABELS = [
 const ROLE_PREFIX = 'node-role.kubernetes.io/';
 const MOST_VOLUMES = 16;
 
+/** `node-9` comes before `node-10`. */
+const COLLATOR = new Intl.Collator('en', { numeric: true });
+const naturally = (a: string, b: string): number => (a === b ? 0 : COLLATOR.compare(a, b));
+
 type Enrol = (holder: string) => Holder;
 
 export function mapOf(before: Survey, after: Survey): Pick<View, 'nodes' | 'sharedDevices' | 'holders'> {
@@ -36,7 +40,7 @@ export function mapOf(before: Survey, after: Survey): Pick<View, 'nodes' | 'shar
   const enrol: Enrol = (holder) => ensure(holders, holder, () => holders.size);
   const nodes = [...new Set([...after.nodes.keys(), ...before.nodes.keys()])]
     .map((name) => nodeViewOf(before.nodes.get(name), after.nodes.get(name), enrol))
-    .sort((a, b) => compareText(a.zone, b.zone) || compareText(a.pool, b.pool));
+    .sort((a, b) => naturally(a.zone, b.zone) || naturally(a.pool, b.pool) || naturally(a.name, b.name));
   return { nodes, sharedDevices: deviceSets(after.sharedDevices, enrol), holders: [...holders.keys()] };
 }
 

@@ -40,6 +40,7 @@ describe('a Deployment', () => {
     const [web] = apply(cluster, deployment('web', replicas, { ...NEW, spec })).workloads;
     expect(web).toMatchObject({ action: 'updated', ready: replicas, fewestReady, problems: [] });
     expect(web!.timeline.map(({ created, deleted }) => `+${created} -${deleted}`)).toEqual(steps);
+    expect(Math.min(...web!.timeline.map((step) => step.fewestReady))).toBe(web!.fewestReady);
     expect(new Set(images(cluster, 'web'))).toEqual(new Set(['app:2']));
   });
 
