@@ -1,10 +1,20 @@
 /** Runs once before the tests: gets the real programs, or says which tests can't run. */
-import { installPrograms } from './programs.js';
+import { chromiumPath, installPrograms } from './programs.js';
 
 export default function setup(): (() => void) | undefined {
-  const missing = installPrograms().join(', ');
-  if (!missing) return undefined;
-  const remedy = 'Put them on PATH, name their folder in KUBE_BIN, or install micromamba.';
+  const lacks = [
+    {
+      names: installPrograms(),
+      remedy: "Put Kubernetes' programs on PATH, name their folder in KUBE_BIN, or install micromamba.",
+    },
+    {
+      names: chromiumPath() ? [] : ['chromium'],
+      remedy: 'Put chromium on PATH, or name it in CHROMIUM_PATH.',
+    },
+  ].filter(({ names }) => names.length > 0);
+  if (lacks.length === 0) return undefined;
+  const missing = lacks.flatMap(({ names }) => names).join(', ');
+  const remedy = lacks.map((lack) => lack.remedy).join(' ');
   if (process.env.BERTH_SKIP_NOTHING) throw new Error(`Not found: ${missing}. ${remedy}`);
   const rule = '!'.repeat(100);
   const announce = (): void =>

@@ -36,6 +36,13 @@ export function programPath(name: Program): string {
   return path;
 }
 
+/** The browser for the page's tests: $CHROMIUM_PATH, or the one on PATH. */
+export function chromiumPath(): string | undefined {
+  const named = process.env.CHROMIUM_PATH;
+  if (named) return existsSync(named) ? named : undefined;
+  return ['chromium', 'chromium-browser', 'google-chrome'].map(locate).find(Boolean);
+}
+
 /** Installs what is missing if micromamba is there, and returns what is missing still. */
 export function installPrograms(): Program[] {
   const micromamba = locate('micromamba');
