@@ -7,7 +7,7 @@ import { Cluster } from '../cluster/cluster.js';
 import type { Client } from '../sources/client.js';
 import type { Resource } from '../sources/discovery.js';
 import { listAndWatch, type WatchEvent } from '../sources/watch.js';
-import { holding } from '../status/scene.js';
+import { holding } from '../status/conditions.js';
 
 interface Feed {
   readonly resource: Resource;
@@ -19,7 +19,7 @@ interface Feed {
   outage?: BerthError;
 }
 
-export class Mirror {
+export class StatusMirror {
   readonly cluster = new Cluster();
   readonly #client: Client;
   readonly #signal: AbortSignal;

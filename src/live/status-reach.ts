@@ -1,15 +1,15 @@
 /** How much of a cluster a status watch reads: the targets' namespaces first, and more only as trouble calls for it. */
-import { builtInType } from '../api/kind-names.js';
 import type { Pod } from '../api/generated/types.js';
+import { builtInType } from '../api/kind-names.js';
 import { type Kind, kindOf } from '../api/objects.js';
 import { claimsOf } from '../api/volumes.js';
 import { type Client, refusedWith } from '../sources/client.js';
 import { type Discovery, type Resource, resourceOf } from '../sources/discovery.js';
 import { list } from '../sources/list.js';
+import { conditionOf } from '../status/conditions.js';
 import { isCustomGroup } from '../status/custom.js';
-import { conditionOf } from '../status/scene.js';
-import { type Scope, type StatusSelection, scopesOf } from '../status/targets.js';
-import type { Mirror } from './status-mirror.js';
+import { type Scope, scopesOf, type StatusSelection } from '../status/targets.js';
+import type { StatusMirror } from './status-mirror.js';
 
 /** What lies between each kind and its pods. */
 const BETWEEN: Partial<Record<Kind, Kind>> = {
@@ -43,7 +43,7 @@ const PLACEMENT: readonly Kind[] = [
 ];
 
 /** A kind that the cluster doesn't serve has no objects to miss. */
-export function seesAllForPlacement(mirror: Mirror): boolean {
+export function seesAllForPlacement(mirror: StatusMirror): boolean {
   return (
     mirror.hasAll('Node') &&
     mirror.hasAll('Pod') &&
@@ -54,7 +54,7 @@ export function seesAllForPlacement(mirror: Mirror): boolean {
 
 /** Looks up the targets' kinds, and follows them and their pods. */
 export async function followTargets(
-  mirror: Mirror,
+  mirror: StatusMirror,
   client: Client,
   discovery: Discovery,
   selection: StatusSelection,
@@ -104,7 +104,7 @@ async function customKindsMatching(
 
 /** Follows what may explain these pods, which are not ready. */
 export async function followCauses(
-  mirror: Mirror,
+  mirror: StatusMirror,
   discovery: Discovery,
   pods: readonly Pod[],
 ): Promise<void> {

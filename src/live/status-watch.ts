@@ -11,26 +11,20 @@ import type { KubeconfigOptions } from '../sources/kubeconfig.js';
 import {
   cancelledResult,
   type ResourceStatus,
-  type RolloutState,
   resourceStatus,
   resultOf,
+  type RolloutState,
   type StatusChange,
   type StatusResult,
 } from '../status/result.js';
 import type { Scene } from '../status/scene.js';
-import {
-  diagnoseSubject,
-  keyOf,
-  requireSome,
-  type Scope,
-  type StatusSelection,
-  subjectsIn,
-} from '../status/targets.js';
+import { diagnoseSubject } from '../status/subject.js';
+import { keyOf, requireSome, type Scope, type StatusSelection, subjectsIn } from '../status/targets.js';
 import { formatDuration } from '../status/time.js';
 import { DEFAULT_DEADLINE, type Patience, type Reading, Tracker } from '../status/tracker.js';
 import { logReader } from './container-logs.js';
 import { placementReader } from './placement-reader.js';
-import { Mirror } from './status-mirror.js';
+import { StatusMirror } from './status-mirror.js';
 import { followCauses, followTargets, seesAllForPlacement } from './status-reach.js';
 
 export interface WatchStatusOptions extends KubeconfigOptions, StatusSelection, Patience {
@@ -84,7 +78,7 @@ class StatusWatch {
   readonly #options: WatchStatusOptions;
   readonly #client: Client;
   readonly #discovery: Discovery;
-  readonly #mirror: Mirror;
+  readonly #mirror: StatusMirror;
   readonly #readLog: ReturnType<typeof logReader>;
   readonly #explain: Scene['explainPlacement'];
   readonly #closing = new AbortController();
@@ -105,7 +99,7 @@ class StatusWatch {
     this.#client = connect(options);
     this.#options = { ...options, namespace: options.namespace ?? this.#client.namespace };
     this.#discovery = new Discovery(this.#client);
-    this.#mirror = new Mirror(this.#client, signal, () => this.#notice());
+    this.#mirror = new StatusMirror(this.#client, signal, () => this.#notice());
     this.#explain = placementReader(this.#mirror.cluster);
     this.#readLog = logReader(this.#client, signal, (message) => this.#warnings.push(message));
     options.signal?.addEventListener('abort', () => void this.close(), { signal });

@@ -4,16 +4,10 @@ import { toStored } from '../api/stored.js';
 import { Cluster } from '../cluster/cluster.js';
 import { isCustomGroup } from './custom.js';
 import { explainPlacement } from './placement.js';
-import { resourceStatus, resultOf, type StatusResult, stateOf } from './result.js';
+import { resourceStatus, resultOf, stateOf, type StatusResult } from './result.js';
 import type { Scene } from './scene.js';
-import {
-  diagnoseSubject,
-  requireSome,
-  type StatusSelection,
-  scopesOf,
-  subjectsIn,
-  type Type,
-} from './targets.js';
+import { diagnoseSubject } from './subject.js';
+import { requireSome, scopesOf, type StatusSelection, subjectsIn, type Type } from './targets.js';
 import { newestTimestamp } from './time.js';
 
 export interface CheckOptions extends StatusSelection {

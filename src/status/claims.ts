@@ -2,8 +2,9 @@
 import type { PersistentVolumeClaim, Pod } from '../api/generated/types.js';
 import { annotationOf, classNameOf, waitsForConsumer } from '../api/volumes.js';
 import { classOf, existingClaims } from '../cluster/storage.js';
+import { eventsAbout, textOf, withReason } from './events.js';
 import { type Finding, finding, worstOf } from './finding.js';
-import { eventsAbout, type Scene, textOf, withReason } from './scene.js';
+import type { Scene } from './scene.js';
 
 const PENDING = 'STATUSCHECK_CLAIM_PENDING';
 

@@ -1,5 +1,6 @@
 /** What keeps the containers of a placed pod from being ready. */
 import type { Container, ContainerStateWaiting, ContainerStatus, Pod } from '../api/generated/types.js';
+import { reasonAndMessage } from './conditions.js';
 import {
   type ContainerView,
   crash,
@@ -8,8 +9,9 @@ import {
   START_ADVICE,
   withOutput,
 } from './crashes.js';
+import { eventsAbout, lastSeen, textOf, withReason } from './events.js';
 import { type Advice, adviceFor, type Finding, finding, worstOf } from './finding.js';
-import { eventsAbout, lastSeen, reasonAndMessage, type Scene, textOf, withReason } from './scene.js';
+import type { Scene } from './scene.js';
 import { timeOf } from './time.js';
 
 const PULL_ADVICE: Advice = [

@@ -7,8 +7,8 @@ import type {
   Pod,
 } from '../api/generated/types.js';
 import type { StatusCode } from './codes.js';
-import { type Advice, adviceFor, type Finding, finding } from './finding.js';
-import { kubectl, lastSeen, textOf } from './scene.js';
+import { lastSeen, textOf } from './events.js';
+import { type Advice, adviceFor, type Finding, finding, kubectl } from './finding.js';
 import { MINUTE, SECOND, timeOf } from './time.js';
 
 /** One container of one pod, with the events about it. */

@@ -1,7 +1,8 @@
 /** Custom resources, Config Connector's among them, judged by the conventions of `observedGeneration` and conditions. */
 import { groupOf, type KubeObject } from '../api/objects.js';
-import { done, type Finding, finding } from './finding.js';
-import { type Condition, kubectl, reasonAndMessage, type Scene } from './scene.js';
+import { type Condition, reasonAndMessage } from './conditions.js';
+import { done, type Finding, finding, kubectl } from './finding.js';
+import type { Scene } from './scene.js';
 import { SECOND, timeOf } from './time.js';
 
 const BUILT_IN_GROUPS = new Set(

@@ -1,4 +1,5 @@
 /** What a diagnosis finds: a cause, how bad it is, and what to do. */
+import type { KubeObject } from '../api/objects.js';
 import type { StatusCode } from './codes.js';
 
 export interface ActionableError {
@@ -68,4 +69,11 @@ export type Advice = readonly (readonly [RegExp, string])[];
 export function adviceFor(message: string, table: Advice): string[] {
   const match = table.find(([pattern]) => pattern.test(message));
   return match ? [match[1]] : [];
+}
+
+/** A command for the user to copy. A dump may hold any name, so odd words are quoted. */
+export function kubectl({ metadata: { namespace } }: KubeObject, ...words: string[]): string {
+  const quoted = (word: string): string =>
+    /^[\w./=:-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  return ['kubectl', ...(namespace ? ['-n', namespace] : []), ...words].map(quoted).join(' ');
 }

@@ -3,8 +3,8 @@ import type { Node, Pod } from '../api/generated/types.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { isNodeReady } from '../simulation/nodes.js';
 import type { StatusCode } from './codes.js';
-import { type Advice, adviceFor, type Finding, finding } from './finding.js';
-import { conditionOf, kubectl, reasonAndMessage } from './scene.js';
+import { conditionOf, reasonAndMessage } from './conditions.js';
+import { type Advice, adviceFor, type Finding, finding, kubectl } from './finding.js';
 
 export interface NodeAilment {
   readonly code: StatusCode;

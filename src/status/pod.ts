@@ -2,10 +2,11 @@
 import type { Pod } from '../api/generated/types.js';
 import { controllerOf } from '../api/objects.js';
 import { isFinished, isReady, isTerminating } from '../api/pods.js';
+import { holding } from './conditions.js';
 import { diagnoseContainers } from './containers.js';
-import { done, type Finding, finding, isProblem } from './finding.js';
+import { done, type Finding, finding, isProblem, kubectl } from './finding.js';
 import { diagnoseDownNode, diagnoseEviction, diagnoseNode } from './nodes.js';
-import { holding, kubectl, type Scene } from './scene.js';
+import type { Scene } from './scene.js';
 import { diagnoseUnplaced } from './scheduling.js';
 import { diagnoseSetup } from './setup.js';
 import { SECOND, timeOf } from './time.js';

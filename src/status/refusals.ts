@@ -2,8 +2,9 @@
 import type { Pod } from '../api/generated/types.js';
 import type { KubeObject } from '../api/objects.js';
 import { dependentsOfKind } from '../simulation/owners.js';
+import { eventsAbout, lastSeen, textOf, withReason } from './events.js';
 import { type Advice, adviceFor, type Finding, finding } from './finding.js';
-import { eventsAbout, lastSeen, type Scene, textOf, withReason } from './scene.js';
+import type { Scene } from './scene.js';
 import { timeOf } from './time.js';
 
 const REFUSED = 'STATUSCHECK_ADMISSION_REFUSED';

@@ -5,9 +5,9 @@ import { isTerminating } from '../api/pods.js';
 import { counted } from '../api/words.js';
 import { diagnoseUnobserved, type Workload } from './controllers.js';
 import { diagnoseCustom } from './custom.js';
-import { type Finding, finding, isProblem, worstOf } from './finding.js';
+import { type Finding, finding, isProblem, kubectl, worstOf } from './finding.js';
 import { diagnosePod } from './pod.js';
-import { kubectl, type Scene } from './scene.js';
+import type { Scene } from './scene.js';
 import { withPlacement } from './scheduling.js';
 import { MINUTE, newestTimestamp } from './time.js';
 import {
@@ -15,8 +15,8 @@ import {
   deploymentRollout,
   jobRollout,
   type Progress,
-  type Rollout,
   replicaSetRollout,
+  type Rollout,
   statefulSetRollout,
 } from './workloads.js';
 

@@ -3,9 +3,11 @@ import type { Node, Pod } from '../api/generated/types.js';
 import { CORDON_TAINT, repellingTaints } from '../api/taints.js';
 import { listed } from '../api/words.js';
 import { diagnoseDeviceClaims, diagnoseVolumeClaims } from './claims.js';
+import { conditionOf } from './conditions.js';
+import { eventsAbout, textOf, withReason } from './events.js';
 import { type Finding, finding, isProblem } from './finding.js';
 import { NODE_AILMENTS, type NodeAilment } from './nodes.js';
-import { conditionOf, eventsAbout, type Scene, textOf, withReason } from './scene.js';
+import type { Scene } from './scene.js';
 import { formatDuration, SECOND, timeOf } from './time.js';
 
 const PENDING = 'STATUSCHECK_SCHEDULING_PENDING';

@@ -2,8 +2,10 @@
 import type { Pod } from '../api/generated/types.js';
 import { diagnoseAttachments, MULTI_ATTACH_ADVICE } from './attachments.js';
 import { diagnoseVolumeClaims } from './claims.js';
+import { holding } from './conditions.js';
+import { eventsAbout, lastSeen, textOf, withReason } from './events.js';
 import { type Advice, adviceFor, type Finding, finding, worstOf } from './finding.js';
-import { eventsAbout, holding, lastSeen, type Scene, textOf, withReason } from './scene.js';
+import type { Scene } from './scene.js';
 
 const CREATING = 'STATUSCHECK_CONTAINER_CREATING';
 

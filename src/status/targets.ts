@@ -16,11 +16,8 @@ import {
 import { parseSelector } from '../api/parse-selector.js';
 import { meetsAll } from '../api/selectors.js';
 import type { Cluster } from '../cluster/cluster.js';
-import type { StatusCode } from './codes.js';
-import { isConfigConnector, isCustomGroup, reportsStatus } from './custom.js';
-import { finding } from './finding.js';
-import { type Diagnosis, diagnose, WORKLOAD_KINDS } from './rollout.js';
-import type { Scene } from './scene.js';
+import { isCustomGroup, reportsStatus } from './custom.js';
+import { WORKLOAD_KINDS } from './rollout.js';
 
 export interface Target {
   /** As kubectl takes it: `deploy`, `StatefulSet` or `widgets.example.com`. */
@@ -164,24 +161,4 @@ export function requireSome(
     'usage',
     `${displayName({ kind: first.kind, name: first.name })} is not found in ${where}${hint}`,
   );
-}
-
-const MISSING: Partial<Record<Kind, StatusCode>> = {
-  DaemonSet: 'STATUSCHECK_DAEMONSET_FETCH_ERR',
-  Job: 'STATUSCHECK_JOB_FETCH_ERR',
-  Pod: 'STATUSCHECK_STANDALONE_PODS_FETCH_ERR',
-  StatefulSet: 'STATUSCHECK_STATEFULSET_FETCH_ERR',
-};
-
-export function diagnoseSubject(subject: Subject, scene: Scene): Diagnosis {
-  const object = scene.cluster.find(subject);
-  if (object) return diagnose(object, scene);
-  const kind = kindOf(subject);
-  const code = kind
-    ? (MISSING[kind] ?? 'STATUSCHECK_DEPLOYMENT_FETCH_ERR')
-    : (`STATUSCHECK_${isConfigConnector(subject.apiVersion) ? 'CONFIG_CONNECTOR' : 'CUSTOM_RESOURCE'}_NOT_FOUND` as const);
-  return {
-    verdict: finding('fatal', code, 'not found', 'Check its name and namespace, and that it was applied.'),
-    pods: [],
-  };
 }

@@ -4,7 +4,8 @@ import { finding, type Severity } from './finding.js';
 import { type RolloutState, stateOf } from './result.js';
 import { type Diagnosis, giveUp } from './rollout.js';
 import type { Scene } from './scene.js';
-import { diagnoseSubject, type Subject } from './targets.js';
+import { diagnoseSubject } from './subject.js';
+import type { Subject } from './targets.js';
 import { formatDuration, MINUTE, SECOND, timeOf } from './time.js';
 
 export interface Patience {

@@ -11,9 +11,10 @@ import type {
 import { entry, type KubeObject } from '../api/objects.js';
 import { counted } from '../api/words.js';
 import { dependentsOfKind } from '../simulation/owners.js';
-import { done, type Finding, finding } from './finding.js';
+import { conditionOf, holding, reasonAndMessage } from './conditions.js';
+import { done, type Finding, finding, kubectl } from './finding.js';
 import { diagnoseRefusal, lastRefusal } from './refusals.js';
-import { conditionOf, holding, kubectl, reasonAndMessage, type Scene } from './scene.js';
+import type { Scene } from './scene.js';
 import { timeOf } from './time.js';
 
 export interface Progress {

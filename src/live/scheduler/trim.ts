@@ -27,10 +27,11 @@ function asReplica(pod: Pod): Pod {
 }
 
 /** Without its node, and without the token volume and its mounts, whose name differs in every pod. */
-function trimSpec({ nodeName: _, ...spec }: PodSpec): PodSpec {
+function trimSpec(spec: PodSpec): PodSpec {
   const volumes = spec.volumes?.filter(isStorage);
   return {
     ...spec,
+    nodeName: undefined,
     containers: spec.containers.map(trimContainer),
     initContainers: spec.initContainers?.map(trimContainer),
     volumes: volumes?.length ? volumes : undefined,
