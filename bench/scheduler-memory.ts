@@ -1,4 +1,5 @@
 /** Does `berth schedule` keep anything of pods that are gone? Usage: npm run bench:memory [-- PODS] */
+import type { Named } from '../test/support/admin.js';
 import { ControlPlane } from '../test/support/control-plane.js';
 import { addNode, install, podFor, SCHEDULED, startReplica } from '../test/support/live-scheduler.js';
 import { container } from '../test/support/objects.js';
@@ -37,7 +38,7 @@ async function wave(first: number): Promise<void> {
     whenUnsatisfiable: 'DoNotSchedule',
     labelSelector: { matchLabels: labels },
   };
-  const create = (_: unknown, index: number): Promise<unknown> => {
+  const create = (_: unknown, index: number): Promise<Named> => {
     const cpu = index % MISFIT_EVERY === 0 ? '100' : `${10 + ((first / WAVE) % 50)}m`;
     const pod = podFor(`pod-${first + index}`, {
       containers: [container({ cpu })],
@@ -45,10 +46,12 @@ async function wave(first: number): Promise<void> {
     });
     return admin.create({ ...pod, metadata: { ...pod.metadata, labels } });
   };
-  await Promise.all(Array.from({ length: WAVE }, create));
+  const pods = await Promise.all(Array.from({ length: WAVE }, create));
   const bound = (first + WAVE) * (1 - 1 / MISFIT_EVERY);
   await eventually('the bindings', async () => (await replica.metric(SCHEDULED)) >= bound);
-  await admin.request('DELETE', '/api/v1/namespaces/default/pods', { gracePeriodSeconds: 0 });
+  await Promise.all(
+    pods.map(({ metadata }) => admin.delete({ kind: 'Pod', metadata }, { gracePeriodSeconds: 0 })),
+  );
 }
 
 try {

@@ -100,7 +100,9 @@ it.skipIf(!hasControlPlane)(
     const plane = await ControlPlane.start({ controllers: true, standIns: true });
     const { admin } = plane;
     const replicas: Replica[] = [];
-    onTestFinished(async () => {
+    onTestFinished(async ({ task }) => {
+      if (task.result?.state === 'fail')
+        for (const { daemon } of replicas) console.error(daemon.log().slice(-3000));
       await Promise.all(replicas.map(({ daemon }) => daemon.stop()));
       await plane.stop();
     });
