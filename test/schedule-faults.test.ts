@@ -24,7 +24,7 @@ const [NODES, PODS_PER_NODE, GPUS_PER_NODE] = [6, 4, 2];
 const CONFIG = {
   // Slow writes, so that a kill lands between them.
   clientConnection: { qps: 40, burst: 1 },
-  leaderElection: { leaseDuration: '3s', renewDeadline: '2s', retryPeriod: '200ms' },
+  leaderElection: { leaseDuration: '5s', renewDeadline: '4s', retryPeriod: '500ms' },
 };
 
 const round = fc.record({

@@ -154,6 +154,11 @@ export class Client {
     }
   }
 
+  /** The same user at the same server, over connections of its own. It must be closed too. */
+  fork(): Client {
+    return new Client(this.#target);
+  }
+
   /** Ends every request and connection. */
   async close(): Promise<void> {
     this.#closing.abort();

@@ -29,6 +29,8 @@ export class Election {
   readonly #log: Logger;
   /** The Lease's spec as last read, and when it was first seen so. A write to its metadata renews nothing. */
   #seen?: { readonly spec: Lease['spec']; readonly since: number };
+  /** The answer to this replica's last write, unless a later one has failed. */
+  #written?: Lease;
   #leadsUntil = -Infinity;
   /** Undefined before the first try. */
   #inTouch: boolean | undefined;
@@ -90,17 +92,23 @@ export class Election {
 
   /** Takes or renews the lease if it may. */
   async #claim(timeoutMs: number, stop: AbortSignal): Promise<void> {
-    const started = performance.now();
     const attempt = new AbortController();
     const abort = (): void => attempt.abort();
     const timer = setTimeout(abort, timeoutMs);
     stop.addEventListener('abort', abort);
     try {
-      const lease = await this.#read(attempt.signal);
-      const isAnothers = lease && this.#isAnothers(lease);
-      if (!isAnothers) await this.#write(lease, this.#claimed(lease), attempt.signal);
-      // Counted from before the request: the others count from after it.
-      this.#leadsUntil = isAnothers ? -Infinity : started + this.#settings.renewDeadlineMs;
+      // A leader renews in one request. If the lease has changed since, that fails, and the next try reads it.
+      const own = this.leading ? this.#written : undefined;
+      this.#written = undefined;
+      const lease = own ?? (await this.#read(attempt.signal));
+      if (lease && this.#isAnothers(lease)) {
+        this.#leadsUntil = -Infinity;
+      } else {
+        // Counted from before the request: the others count from after it.
+        const started = performance.now();
+        this.#written = await this.#write(lease, this.#claimed(lease), attempt.signal);
+        this.#leadsUntil = started + this.#settings.renewDeadlineMs;
+      }
       this.#inTouch = true;
     } catch (error) {
       if (this.#inTouch === undefined && refusedWith(error, 401, 403, 404, 422)) throw error;
@@ -143,9 +151,9 @@ export class Election {
   }
 
   /** The resource version makes an update fail if another replica wrote first, and a create fails likewise. */
-  async #write(lease: Lease | undefined, spec: Lease['spec'], signal: AbortSignal): Promise<void> {
+  #write(lease: Lease | undefined, spec: Lease['spec'], signal: AbortSignal): Promise<Lease> {
     const { name, namespace } = this.#settings;
-    await this.#client.send({
+    return this.#client.send({
       method: lease ? 'PUT' : 'POST',
       path: pathOf(LEASES, { namespace, name: lease && name }),
       body: { metadata: lease?.metadata ?? { name, namespace }, spec },

@@ -86,6 +86,8 @@ export async function schedule(client: Client, options: ScheduleOptions): Promis
   const metrics = new Metrics();
   let replica: Replica | undefined;
   const server = listen && (await serveEndpoints(listen, () => replica?.ready ?? false, metrics.registry));
+  // A renewal must not find its connection taken by a watch, and wait for a new one when the server is busiest.
+  const leaseClient = client.fork();
   try {
     const schedulerNames = config.profiles.map(({ schedulerName }) => schedulerName);
     log.info({ server: client.server, schedulerNames, listen: server?.address() }, 'starting');
@@ -93,12 +95,13 @@ export async function schedule(client: Client, options: ScheduleOptions): Promis
     const stopped = signal.aborted ? undefined : once(signal, 'abort').then(() => undefined);
     const resources = await Promise.race([discover(client, log), stopped]);
     if (!resources) return log.info('stopped');
-    const election = lease && new Election(client, lease, log);
+    const election = lease && new Election(leaseClient, lease, log);
     if (election) metrics.followElection(lease.name, () => election.leading);
     replica = new Replica({ client, resources, config, rate, metrics, log }, election, signal);
     await replica.run();
     log.info('stopped');
   } finally {
     server?.close().closeAllConnections();
+    await leaseClient.close();
   }
 }
