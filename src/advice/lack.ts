@@ -5,7 +5,7 @@ import type { Cause } from '../scheduler/causes.js';
 import type { Reason } from '../scheduler/reasons/reason.js';
 import type { Problem } from '../simulation/plan.js';
 
-/** Each follows "for lack of", and what most nodes lack comes first. Empty for a problem that is no lack. */
+/** Each follows "pods lack", and what most nodes lack comes first. Empty for a problem that is no lack. */
 export function lacksIn(problem: Problem): string[] {
   switch (problem.kind) {
     case 'pending':
@@ -14,7 +14,7 @@ export function lacksIn(problem: Problem): string[] {
       const { denial } = problem;
       if (denial.kind === 'quota-exceeded')
         return denial.excesses.map(({ resource }) => `quota on ${resource}`);
-      if (denial.kind === 'missing-class') return [`its ${denial.classKind}`];
+      if (denial.kind === 'missing-class') return [`a ${denial.classKind}`];
       return denial.kind === 'kubelet'
         ? lacksOnNodes([{ nodes: [denial.nodeName], reasons: denial.reasons }])
         : ['a spec that admission accepts'];
@@ -39,10 +39,8 @@ function lacksOnNodes(causes: readonly Pick<Cause, 'nodes' | 'reasons'>[]): stri
   if (nodesLacking.size > 0) return [...nodesLacking].sort(([, a], [, b]) => b - a).map(([lack]) => lack);
 
   const kinds = new Set(causes.flatMap(({ reasons }) => reasons.map(({ kind }) => kind)));
-  if (kinds.has('volume-out-of-reach')) return ['a node that reaches its volume'];
-  return causes[0]?.nodes.length === 0 && !kinds.has('no-nodes')
-    ? ['a claim that it can use']
-    : ['a node that suits it'];
+  if (kinds.has('volume-out-of-reach') || kinds.has('volumes-apart')) return ['a node that reaches the data'];
+  return causes[0]?.nodes.length === 0 && !kinds.has('no-nodes') ? ['a usable claim'] : ['a suitable node'];
 }
 
 /** Undefined for a reason that is not about something used up. */

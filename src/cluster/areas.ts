@@ -68,8 +68,8 @@ export function columnOf(area: Area, nodes: Nodes): Column {
 /** Sets that together hold every node that can meet a term. */
 function suspectsOf(requirements: readonly Requirement[], nodes: Nodes): ReadonlySet<NodeIndex>[] {
   const anchor = anchorOf({ requirements });
-  if (!anchor) return [nodes.derived('all as a set', () => new Set(nodes.all))];
-  const byValue = nodes.derived(`by label ${anchor.key}`, () => {
+  if (!anchor) return [nodes.lasting('all as a set', () => new Set(nodes.all))];
+  const byValue = nodes.lasting(`by label ${anchor.key}`, () => {
     const index = new Multimap<string | undefined, NodeIndex>();
     for (const node of nodes.all) index.add(entry(nodes.at(node).metadata.labels, anchor.key), node);
     return index;

@@ -18,6 +18,7 @@ export class Nodes implements Index {
   readonly #indexes = new Map<string, NodeIndex>();
   readonly #vacant: NodeIndex[] = [];
   #derived: RecentlyUsed<unknown> | undefined;
+  #lasting: RecentlyUsed<unknown> | undefined;
   #version = 0;
 
   /** Grows whenever a node comes, goes or changes in a way that bears on placement. */
@@ -36,7 +37,7 @@ export class Nodes implements Index {
 
   /** Every node, by name. Ties go to the first in this order. */
   get all(): Int32Array {
-    return this.derived('all', () =>
+    return this.lasting('all', () =>
       Int32Array.from([...this.#indexes.values()].sort((a, b) => compareText(this.name(a), this.name(b)))),
     );
   }
@@ -59,13 +60,19 @@ export class Nodes implements Index {
     return this.#derived.get(key, build) as T;
   }
 
+  /** Like `derived`, for a value that no taint or cordon bears on. A drain then leaves it standing. */
+  lasting<T>(key: string, build: () => T): T {
+    this.#lasting ??= new RecentlyUsed(DERIVED_LIMIT);
+    return this.#lasting.get(key, build) as T;
+  }
+
   /** A number for each node that depends on the node object alone. */
   column(key: string, compute: (node: Node, index: NodeIndex) => number | boolean): Column {
     return this.derived(key, () => fillColumn(this, (node) => Number(compute(this.at(node), node))));
   }
 
   allocatable(resource: string): Float64Array {
-    return this.derived(`allocatable ${resource}`, () => {
+    return this.lasting(`allocatable ${resource}`, () => {
       const amounts = new Float64Array(this.slots);
       for (const node of this.#indexes.values()) {
         amounts[node] = amountOf(resource, entry(this.at(node).status?.allocatable, resource) ?? '0');
@@ -84,13 +91,20 @@ export class Nodes implements Index {
       this.#indexes.delete(name);
       this.#vacant.push(index);
     }
+    const keeps = (facts: (node: Node) => unknown[]): boolean =>
+      before !== undefined && after !== undefined && isDeepStrictEqual(facts(before), facts(after));
+    if (!keeps(lastingFacts)) this.#lasting = undefined;
     // A heartbeat changes the object, but must not cost the caches.
-    if (before && after && isDeepStrictEqual(placementFacts(before), placementFacts(after))) return;
+    else if (keeps(passingFacts)) return;
     this.#derived = undefined;
     this.#version++;
   }
 }
 
-function placementFacts({ metadata, spec, status }: Node): unknown[] {
-  return [metadata.labels, spec.taints, spec.unschedulable, status?.allocatable, status?.images];
+function lastingFacts({ metadata, status }: Node): unknown[] {
+  return [metadata.labels, status?.allocatable];
+}
+
+function passingFacts({ spec, status }: Node): unknown[] {
+  return [spec.taints, spec.unschedulable, status?.images];
 }

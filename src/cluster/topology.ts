@@ -27,7 +27,7 @@ export interface RestrictedTopology extends Topology {
 }
 
 export function topologyOf(nodes: Nodes, label: string): LabelTopology {
-  return nodes.derived(`topology ${label}`, () => {
+  return nodes.lasting(`topology ${label}`, () => {
     const domains = new Map<string, number>();
     const { values: domainOf, nonZero } = fillColumn(nodes, (node) => {
       const name = entry(nodes.at(node).metadata.labels, label);
@@ -40,7 +40,7 @@ export function topologyOf(nodes: Nodes, label: string): LabelTopology {
 
 /** Each node as a domain of its own, whatever its labels. */
 export function nodeTopology(nodes: Nodes): Omit<LabelTopology, 'labelled'> {
-  return nodes.derived('node topology', () => {
+  return nodes.lasting('node topology', () => {
     const names = Array.from({ length: nodes.slots + 1 }, () => '');
     for (const node of nodes.all) names[node + 1] = nodes.name(node);
     return { domainOf: fillColumn(nodes, (node) => node + 1).values, names, isPerNode: true };

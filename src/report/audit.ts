@@ -12,9 +12,9 @@ import { planOutline } from './plan.js';
 import { adviceBlocks, type Detail, problemBlocks } from './problems.js';
 
 const WORDS: Readonly<Record<Check, { noun: string; feat: string; event: string }>> = {
-  restart: { noun: 'workload', feat: 'finish a restart', event: 'a restart' },
-  drain: { noun: 'node', feat: 'be drained', event: 'a drain' },
-  zone: { noun: 'zone', feat: 'be lost', event: 'the loss' },
+  restart: { noun: 'workload', feat: 'finish a restart', event: 'a restart of' },
+  drain: { noun: 'node', feat: 'be drained', event: 'a drain of' },
+  zone: { noun: 'zone', feat: 'be lost', event: 'the loss of zone' },
 };
 
 const NOT_SEARCHED = 'the search ran out; narrow the audit with -n, -l or --only';
@@ -85,16 +85,20 @@ function findingSection({ check, severity, targets, summary, workloads }: Findin
 }
 
 function storyBlocks(workload: HarmedWorkload, check: Check, detail: Detail): Block[] {
-  const { targets, message, problems, isCutShort } = workload;
-  const [problem, ...others] = problems;
-  const isTold = problem !== undefined && problem.kind !== 'pending' && message.endsWith(problem.message);
-  const lead =
-    message.endsWith(problem?.message ?? '\n') && !isTold ? `${displayName(workload)}:` : `${message}.`;
-  const occasion = targets[0] === displayName(workload) ? '' : `In ${WORDS[check].event} of ${targets[0]}, `;
+  const {
+    targets: [target],
+    message,
+    problems,
+    isCutShort,
+  } = workload;
+  const name = displayName(workload);
+  const who = target === name ? name : `${name}, in ${WORDS[check].event} ${target}`;
+  const lead = message === problems[0]?.message ? `${who}:` : `${message}.`;
+  const [first, ...rest] = problems.flatMap((problem) => problemBlocks(problem, detail));
   return [
-    paragraph(`${occasion}${lead}`),
-    ...(isTold ? others : problems).flatMap((each) => problemBlocks(each, detail)),
-    ...(isCutShort ? [paragraph(`Fixes: ${NOT_SEARCHED}.`)] : adviceBlocks(workload, detail)),
+    paragraph(first?.kind === 'paragraph' ? `${lead} ${first.text}` : lead),
+    ...rest,
+    ...(isCutShort ? [paragraph(`No fix yet: ${NOT_SEARCHED}.`)] : adviceBlocks(workload, detail)),
   ];
 }
 

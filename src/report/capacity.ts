@@ -3,8 +3,8 @@ import type { Capacity, CountedWorkload } from '../advice/capacity.js';
 import { displayName } from '../api/objects.js';
 import { formatAmount } from '../api/resources.js';
 import { counted, listed } from '../api/words.js';
-import { type Outline, paragraph, type Section, table } from './outline.js';
-import { causeBlocks, type Detail, problemBlocks } from './problems.js';
+import { type Outline, type Section, table } from './outline.js';
+import { type Detail, problemBlocks } from './problems.js';
 
 export function capacityOutline(capacity: Capacity, detail: Detail): Outline {
   const { verdict, workloads, warnings } = capacity;
@@ -41,16 +41,12 @@ function workloadSection(workload: CountedWorkload, capacity: Capacity, detail: 
   const { pods, nodes, replicas, problems } = workload;
   const isAlone = capacity.workloads.length === 1;
   const fitting = pods > 0 ? `${counted(pods, 'more pod')} on ${counted(nodes, 'node')}` : 'no more pods';
-  const lead = isAlone ? "The next pod can't be placed:" : "The next copy's pods can't all be placed:";
+  const next = isAlone ? 'The next pod' : 'A pod of the next copy';
   return {
-    tone: problems.length === 0 ? 'good' : capacity.verdict === 'ready' ? 'note' : 'bad',
+    tone: capacity.verdict === 'ready' ? 'good' : problems.length > 0 ? 'bad' : 'note',
     subject: displayName(workload),
     headline: isAlone ? fitting : `${fitting}, ${replicas} to a copy`,
-    blocks: problems.flatMap((problem) =>
-      problem.kind === 'pending' && problem.outcome !== 'undecided'
-        ? [paragraph(lead), ...causeBlocks(problem.causes, detail)]
-        : problemBlocks(problem, detail),
-    ),
+    blocks: problems.flatMap((problem) => problemBlocks(problem, detail, next)),
   };
 }
 

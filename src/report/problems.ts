@@ -24,14 +24,16 @@ export function causeBlocks(causes: readonly Cause[], { verbose }: Detail): Bloc
   return table(['Nodes', 'Which', 'Why not'], rows, verbose ? Infinity : MOST_CAUSES);
 }
 
-export function problemBlocks(problem: Problem, detail: Detail): Block[] {
+/** `subject` stands in for the names of pending pods. */
+export function problemBlocks(problem: Problem, detail: Detail, subject?: string): Block[] {
   if (problem.kind !== 'pending' || problem.causes.length === 0)
     return [paragraph(sentence(problem.message))];
   const causes = detail.verbose ? problem.causes : withoutOtherNodes(problem.causes);
   const need = problem.outcome === 'undecided' ? undefined : mainNeed(causes);
-  if (!need) return [paragraph(pendingLead(problem)), ...causeBlocks(causes, detail)];
+  if (!need) return [paragraph(pendingLead(problem, subject)), ...causeBlocks(causes, detail)];
   const { pods } = problem;
-  const who = pods.length === 1 ? `Pending pod ${pods[0]}` : `Each of ${pods.length} pending pods`;
+  const who =
+    subject ?? (pods.length === 1 ? `Pending pod ${pods[0]}` : `Each of ${pods.length} pending pods`);
   return [
     paragraph(`${who} ${need}:`),
     ...causeBlocks(
@@ -66,8 +68,8 @@ function withoutNeed(cause: Cause, need: string): Cause {
   };
 }
 
-export function pendingLead({ pods, outcome }: PendingPods): string {
-  const who = pods.length === 1 ? `Pod ${pods[0]}` : `${pods.length} pods`;
+export function pendingLead({ pods, outcome }: PendingPods, subject?: string): string {
+  const who = subject ?? (pods.length === 1 ? `Pod ${pods[0]}` : `${pods.length} pods`);
   return outcome === 'undecided' ? `${who} may or may not fit:` : `${who} can't be placed:`;
 }
 

@@ -32,8 +32,15 @@ export class Risks implements Luck {
   #isTight = false;
   #sharesDisk = false;
   #hasHardSpread = false;
+  readonly #bystanders: ReadonlySet<string | undefined>;
+
+  /** Where the given pods go decides nothing, since they were pending before. */
+  constructor(pending: readonly Pod[]) {
+    this.#bystanders = new Set(pending.map(({ metadata }) => metadata.uid));
+  }
 
   readonly place = (pod: Pod, { scheduler, cluster }: World): Decision => {
+    if (this.#bystanders.has(pod.metadata.uid)) return scheduler.decide(pod);
     this.#sharesDisk ||= nodesHoldingDisks(pod, cluster).length > 0;
     this.#hasHardSpread ||= hasHardSpread(pod);
     if (++this.#attempts > MOST_ATTEMPTS_FOR_TIES) return scheduler.decide(pod);

@@ -54,7 +54,8 @@ function playWithLuck(
   change: ProposedChange,
   options: WorldOptions,
 ): { run: Run; luck: Warning[] } {
-  const risks = new Risks();
+  // Only a manifest can make the change answer for a pod that was pending before it.
+  const risks = new Risks(change.manifests?.length ? [] : pendingPods(cluster));
   const start = cluster.mark();
   try {
     const run = play(cluster, change, { ...options, luck: risks });

@@ -14,7 +14,7 @@ export interface Finding {
   readonly severity: 'blocked' | 'risk';
   /** The workloads, nodes or zones. */
   readonly targets: readonly string[];
-  /** What holds for each target, as in `can't be drained for lack of cpu`. */
+  /** What holds for each target, as in `can't be drained: pods would lack cpu`. */
   readonly summary: string;
   /** The first stands for the rest, and gets the fullest search for fixes. */
   readonly workloads: readonly HarmedWorkload[];
@@ -84,7 +84,9 @@ function mend(findings: readonly (readonly Harm[])[], mender: Mender): Map<Harm,
     if (shared?.fixes.length) for (const rival of rivals) advice.set(rival, { fixes: [], sharesFixes: true });
   }
   const turns = findings.flatMap((harms) => harms.map((harm, turn) => ({ harm, turn })));
-  for (const { harm } of turns.sort((a, b) => a.turn - b.turn))
+  // A zone's loss takes as long as hundreds of restarts.
+  const isCostly = ({ drill }: Harm): number => Number(drill.check === 'zone');
+  for (const { harm } of turns.sort((a, b) => isCostly(a.harm) - isCostly(b.harm) || a.turn - b.turn))
     ensure(advice, harm, () => mender.briefly(harm));
   return advice;
 }

@@ -13,9 +13,9 @@ export interface Harm {
   readonly workload: ObjectRef;
   /** Whether `berth plan` would call the drill blocked for it. */
   readonly blocks: boolean;
-  /** Follows the drill's target, as in `can't be drained for lack of cpu`. */
+  /** Follows the drill's target, as in `can't be drained: pods would lack cpu`. */
   readonly summary: string;
-  /** This workload's own story. */
+  /** The first problem's, or a sentence that names the workload. */
   readonly message: string;
   readonly problems: readonly Problem[];
   /** What a fix must mend. Undefined where Berth knows of none. */
@@ -59,11 +59,11 @@ export function harmsOf(drill: Drill, { workloads, warnings }: Plan, cluster: Cl
     }
     if (blocks) {
       const isBystander = drill.check === 'restart' && displayName(planned) !== drill.target;
-      const summary = `can't ${feat} ${isBystander ? 'without displacing other pods' : causeOf(problems)}`;
+      const summary = `can't ${feat}${isBystander ? ' without displacing other pods' : `: ${causeOf(problems)}`}`;
       return {
         ...about,
         summary,
-        message: `${displayName(planned)}: ${problems[0]!.message}`,
+        message: problems[0]!.message,
         goal: 'blocked',
       };
     }
@@ -117,15 +117,13 @@ function priceOf(
 function causeOf(problems: readonly Problem[]): string {
   const eviction = problems.find((problem) => problem.kind === 'eviction-blocked');
   const flaw = eviction && flawOf(eviction);
-  if (flaw) return `because ${flaw}`;
+  if (flaw) return flaw;
   const lacks = problems.flatMap(lacksIn);
-  if (lacks.length > 0) return `for lack of ${listed(lacks.sort())}`;
-  if (eviction) return 'because a budget has no ready pod to spare';
+  if (lacks.length > 0) return `pods would lack ${listed(lacks.sort())}`;
+  if (eviction) return 'a budget has no ready pod to spare';
   const kinds = new Set(problems.map(({ kind }) => kind));
-  if (kinds.has('back-on-drained-node')) return 'because evicted pods come back';
-  return kinds.has('stuck-terminating')
-    ? "because pods can't finish terminating"
-    : "because pods don't become ready";
+  if (kinds.has('back-on-drained-node')) return 'evicted pods come back';
+  return kinds.has('stuck-terminating') ? "pods can't finish terminating" : "pods don't become ready";
 }
 
 function flawOf({ budgets, areReady }: BlockedEviction): string | undefined {

@@ -11,7 +11,7 @@ import { isAbout, troublesOf } from '../fixes/trouble.js';
 import type { Harm } from './harms.js';
 
 /** In units of which a simulation takes one for each node, and `POD_COST` for each pod of its workloads. */
-const ALLOWANCE = 400_000;
+const ALLOWANCE = 150_000;
 const POD_COST = 20;
 
 /** Beside the workload itself. */

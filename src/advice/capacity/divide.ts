@@ -1,20 +1,23 @@
-/** Counts by division, for pods that vie with each other for nothing but a node's resources. It places none. */
+/** Counts by division, for pods that vie with each other for nothing but resources and one spread. It places none. */
 import type { Pod, Volume } from '../../api/generated/types.js';
 import { isKind } from '../../api/objects.js';
 import { isExtendedResource } from '../../api/resources.js';
+import { repellingTaints } from '../../api/taints.js';
 import { termsOf } from '../../cluster/affinity-terms.js';
 import { demandOf } from '../../cluster/demand.js';
 import type { NodeIndex } from '../../cluster/nodes.js';
 import { NOMINEES } from '../../scheduler/attempt.js';
 import { causesOf, plainVoice } from '../../scheduler/causes.js';
 import type { Shortage } from '../../scheduler/reasons/placement.js';
-import { gaugeOf } from '../../scheduler/rules/gauge.js';
+import { type Gauge, gaugeOf } from '../../scheduler/rules/gauge.js';
 import { resources } from '../../scheduler/rules/resources.js';
+import { constraintsOf } from '../../scheduler/rules/spread/constraints.js';
+import { spread as spreadRule } from '../../scheduler/rules/spread/index.js';
 import { isNodeReady } from '../../simulation/nodes.js';
-import { hasHardSpread } from '../../simulation/outcome/skew.js';
 import type { World } from '../../simulation/world.js';
 import type { Filling } from './fill.js';
 import type { Mould } from './mould.js';
+import { withinSkew } from './skew.js';
 
 /** Kinds of volume that no rule of the scheduler looks at. */
 const INERT_VOLUMES: readonly (keyof Volume)[] = [
@@ -31,37 +34,57 @@ export function divide({ owner, sample }: Mould, world: World): [Filling] | unde
   const { cluster, scheduler } = world;
   const hasClaims = isKind(owner, 'StatefulSet') && owner.spec.volumeClaimTemplates?.length;
   if (!sample || hasClaims || !isSelfContained(sample) || !isUnhindered(sample, world)) return undefined;
-  const fitting = scheduler.feasibleNodes(sample);
-  if (fitting.length === 0 || !fitting.every((node) => isNodeReady(cluster.nodes.at(node)))) return undefined;
+  const { hard } = constraintsOf(sample, cluster, scheduler.profileOf(sample)!.settings);
+  const [spread, ...others] = hard;
+  if (others.length > 0 || spread?.selectsItself === false || scheduler.decide(sample).kind === 'refused')
+    return undefined;
+
+  // Skew passes as other domains fill up; every other reason lasts.
+  const verdicts = scheduler.explain(sample).nodes.map(({ name, reasons }) => ({
+    name,
+    node: cluster.nodes.indexOf(name)!,
+    reasons: reasons.filter(({ kind }) => kind !== 'spread-skew'),
+  }));
+  const open = verdicts.filter(({ reasons }) => reasons.length === 0).map(({ node }) => node);
+  if (!open.every((node) => isNodeReady(cluster.nodes.at(node)))) return undefined;
 
   const demand = demandOf(sample);
   const gauges = [...demand.requests.keys()].map((name) => gaugeOf(name, demand, cluster, 'requested'));
-  const roomOn = (node: NodeIndex): number =>
-    Math.min(
-      ...gauges.map(({ allocatable, used, needed }) =>
-        Math.floor((allocatable[node]! - used[node]!) / needed),
-      ),
-    );
-  const shortagesOnceFull = (node: NodeIndex): Shortage[] =>
-    gauges.flatMap(({ resource, needed, allocatable, used }): Shortage | [] => {
-      const free = allocatable[node]! - used[node]! - roomOn(node) * needed;
-      const amounts = { needed, free, allocatable: allocatable[node]! };
-      return free < needed ? { kind: 'insufficient', resource, ...amounts, holders: [] } : [];
-    });
+  const room = new Map(
+    open.map((node) => [node, Math.min(...gauges.map((gauge) => timesFree(gauge, node)))]),
+  );
+  const isTainted = (node: NodeIndex): boolean =>
+    repellingTaints(cluster.nodes.at(node).spec.taints, sample.spec.tolerations).length > 0;
+  const { pods, skewOn } = spread ? withinSkew(room, spread, isTainted) : { pods: room, skewOn: () => [] };
 
-  const nodes = scheduler.explain(sample).nodes.map(({ name, fits, reasons }) => ({
-    name,
-    fits: false,
-    reasons: fits ? shortagesOnceFull(cluster.nodes.indexOf(name)!) : reasons,
-  }));
+  const nodes = verdicts.map(({ name, node, reasons }) => {
+    const count = pods.get(node);
+    const full = count === undefined ? reasons : gauges.flatMap((gauge) => shortageAfter(count, gauge, node));
+    return { name, fits: false, reasons: [...full, ...skewOn(node)] };
+  });
   const causes = causesOf({ reasons: [], nodes }, cluster, plainVoice(sample.metadata.namespace));
-  const message = 'every node that suits it is full';
+  const message = 'no node takes another pod';
+  const used = [...pods].filter(([, count]) => count > 0);
   return [
     {
-      podsByNode: new Map(fitting.map((node) => [cluster.nodes.name(node), roomOn(node)])),
+      podsByNode: new Map(used.map(([node, count]) => [cluster.nodes.name(node), count])),
       problems: [{ kind: 'pending', pods: [], outcome: 'unschedulable', summary: '', causes, message }],
     },
   ];
+}
+
+function timesFree({ allocatable, used, needed }: Gauge, node: NodeIndex): number {
+  return Math.floor((allocatable[node]! - used[node]!) / needed);
+}
+
+function shortageAfter(
+  pods: number,
+  { resource, needed, allocatable, used }: Gauge,
+  node: NodeIndex,
+): Shortage[] {
+  const free = allocatable[node]! - used[node]! - pods * needed;
+  if (free >= needed) return [];
+  return [{ kind: 'insufficient', resource, needed, free, allocatable: allocatable[node]!, holders: [], held: 0 }];
 }
 
 function isSelfContained(pod: Pod): boolean {
@@ -72,18 +95,16 @@ function isSelfContained(pod: Pod): boolean {
     resourceClaims.length + hostPorts.length === 0 &&
     ![...requests.keys()].some(isExtendedResource) &&
     volumes.every((volume) => INERT_VOLUMES.some((kind) => volume[kind])) &&
-    !hasHardSpread(pod) &&
     !termsOf(pod).some(({ role }) => role === 'attracts' || role === 'repels')
   );
 }
 
-/** No quota and no nominated pod has a say, and the profile counts resources as usual. */
+/** No quota and no nominated pod has a say, and the profile holds pods to resources and spreads as usual. */
 function isUnhindered(pod: Pod, { cluster, scheduler }: World): boolean {
-  const { rules, settings } = scheduler.profileOf(pod)!;
+  const { rules } = scheduler.profileOf(pod)!;
   return (
     cluster.list('ResourceQuota', pod.metadata.namespace).length === 0 &&
     !cluster.hasKeys(NOMINEES) &&
-    rules.some(({ rule, filters }) => rule === resources && filters) &&
-    !settings.defaultConstraints?.some(({ whenUnsatisfiable }) => whenUnsatisfiable === 'DoNotSchedule')
+    [resources, spreadRule].every((needed) => rules.some(({ rule, filters }) => rule === needed && filters))
   );
 }

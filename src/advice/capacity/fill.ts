@@ -22,7 +22,7 @@ interface Batch {
 }
 
 /** A batch that fails is thrown away, so this bounds the work that is lost. */
-const MOST_PODS_IN_BATCH = 4096;
+const MOST_PODS_IN_BATCH = 512;
 
 /** Leaves the pods in the cluster. */
 export function fill(

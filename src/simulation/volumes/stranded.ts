@@ -3,31 +3,39 @@ import type { PersistentVolume } from '../../api/generated/types.js';
 import { byName, refTo } from '../../api/objects.js';
 import { listed } from '../../api/words.js';
 import { areaOfVolume, formatArea, isEverywhere, nodesIn } from '../../cluster/areas.js';
-import type { Cluster } from '../../cluster/cluster.js';
+import type { Cluster, Grouping } from '../../cluster/cluster.js';
 import { keyOf } from '../../cluster/memo.js';
-import { ensure } from '../../cluster/multimap.js';
 import { boundVolume } from '../../cluster/storage.js';
 import { isInZones, placeOf, zonesOf } from '../../scheduler/rules/volumes/sites.js';
 import { isNodeReady } from '../nodes.js';
 import type { Casualty } from '../plan.js';
 
+/** Volumes that the same nodes reach share a key. */
+const BY_PLACE: Grouping<'PersistentVolume'> = {
+  kind: 'PersistentVolume',
+  keys: (volume) =>
+    isEverywhere(placeOf(volume)) ? [] : [keyOf(volume.spec.nodeAffinity) + keyOf(zonesOf(volume))],
+};
+
 /** The bound claims that these nodes reach and no other usable node does. Ask while the nodes still exist. */
 export function strandedVolumes(nodeNames: readonly string[], cluster: Cluster): Casualty[] {
   const leaving = new Set(nodeNames);
-  const byPlace = new Map<string, string[]>();
-  return cluster
-    .list('PersistentVolumeClaim')
-    .sort(byName)
-    .flatMap((claim): Casualty | [] => {
-      const volume = boundVolume(claim, cluster);
-      if (!volume || isEverywhere(placeOf(volume))) return [];
-      const key = keyOf(volume.spec.nodeAffinity) + keyOf(zonesOf(volume));
-      const last = ensure(byPlace, key, () => lastToReach(volume, leaving, cluster));
-      if (last.length === 0) return [];
-      const these = last.length === 1 ? 'is the last node that reaches' : 'are the last nodes that reach';
-      const message = `${listed(last)} ${these} the volume of claim ${claim.metadata.name}, ${formatArea(placeOf(volume))}`;
-      return { object: refTo(claim), message };
+  const stranded = [...cluster.keysOf(BY_PLACE)].flatMap((key) => {
+    const volumes = cluster.lookup(BY_PLACE, key);
+    const [sample] = volumes;
+    const last = lastToReach(sample!, leaving, cluster);
+    if (last.length === 0) return [];
+    const these = `${listed(last)} ${last.length === 1 ? 'is the last node that reaches' : 'are the last nodes that reach'}`;
+    return [...volumes].flatMap((volume) => {
+      const { namespace, name = '' } = volume.spec.claimRef ?? {};
+      const claim = cluster.get('PersistentVolumeClaim', namespace, name);
+      if (!claim || boundVolume(claim, cluster) !== volume) return [];
+      return { claim, message: `${these} the volume of claim ${name}, ${formatArea(placeOf(volume))}` };
     });
+  });
+  return stranded
+    .sort((a, b) => byName(a.claim, b.claim))
+    .map(({ claim, message }) => ({ object: refTo(claim), message }));
 }
 
 function lastToReach(volume: PersistentVolume, leaving: ReadonlySet<string>, { nodes }: Cluster): string[] {

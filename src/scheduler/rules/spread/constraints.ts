@@ -117,7 +117,8 @@ function countedDomains(
     (!honoursAffinity || selectsNode(spec, node)) &&
     (!honoursTaints || repellingTaints(node.spec.taints, spec.tolerations).length === 0);
   const policies = `${honoursAffinity && selectionKey(spec)} ${honoursTaints && keyOf(spec.tolerations)}`;
-  return nodes.derived(`counted ${topologyKey} ${labels.join()} ${policies}`, () =>
-    restricted(nodes, topologyOf(nodes, topologyKey), counts),
+  return nodes[honoursTaints ? 'derived' : 'lasting'](
+    `counted ${topologyKey} ${labels.join()} ${policies}`,
+    () => restricted(nodes, topologyOf(nodes, topologyKey), counts),
   );
 }
