@@ -289,7 +289,13 @@ describe.skipIf(!hasControlPlane)('a live cluster', () => {
 
     it('send only GET, and none for Secrets, even as an administrator', async () => {
       const start = readFileSync(auditLog, 'utf8').length;
-      const commands = [['plan', '-f', change, '--drain', 'a'], ['explain', '-f', change], ['snapshot']];
+      const commands = [
+        ['plan', '-f', change, '--drain', 'a'],
+        ['explain', '-f', change],
+        ['capacity', '-f', change],
+        ['audit', '-f', change],
+        ['snapshot'],
+      ];
       for (const command of commands) {
         expect((await berth([...command, '--kubeconfig', plane.kubeconfig])).status).toBeLessThan(2);
       }

@@ -1,7 +1,6 @@
 /** Runs `berth serve` until it is told to stop. */
 import { BerthError } from '../api/error.js';
 import { counted } from '../api/words.js';
-import { printable } from '../report/printable.js';
 import { readSchedulerConfig } from '../scheduler/configuration/read.js';
 import {
   type Access,
@@ -20,6 +19,7 @@ import { WatchedCluster } from '../server/watched-cluster.js';
 import { readClusterFiles } from '../sources/files.js';
 import { readConfigManifest } from '../sources/scheduler-config.js';
 import type { ServeFlags } from './commands/serve.js';
+import { say, warn } from './output.js';
 import { accessOf } from './serve-access.js';
 
 interface Door {
@@ -31,9 +31,6 @@ const LISTEN = { grpc: listenGrpc, http: listenHttp };
 
 /** For calls in progress, once a signal has come. */
 const GRACE_MS = 3000;
-
-const say = (message: string): void => void process.stderr.write(`${printable(message)}\n`);
-const warn = (message: string): void => say(`warning: ${message}`);
 
 export async function runServe(flags: ServeFlags): Promise<void> {
   const access = accessOf(flags);

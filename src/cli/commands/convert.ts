@@ -2,7 +2,7 @@
 import { Command, Option } from 'commander';
 import type { ConvertOptions } from '../../api/convert.js';
 import { BerthError } from '../../api/error.js';
-import { printable } from '../../report/printable.js';
+import { append } from '../planning-options.js';
 
 interface Flags extends ConvertOptions {
   readonly filename: readonly string[];
@@ -25,17 +25,13 @@ async function run(flags: Flags): Promise<void> {
   }
   const { readDocuments } = await import('../../sources/files.js');
   const { convert } = await import('../../api/convert.js');
-  const warn = (message: string): void => void process.stderr.write(`warning: ${printable(message)}\n`);
+  const { warn } = await import('../output.js');
   process.stdout.write(convert(await readDocuments(flags.filename, flags), flags, warn));
 }
 
 export const convertCommand = new Command('convert')
   .description('Rewrite objects as YAML, JSON or Kubernetes protobuf, or in another API version')
-  .requiredOption(
-    '-f, --filename <path>',
-    'a file, a folder, or - for standard input (repeatable)',
-    (path: string, paths?: string[]) => [...(paths ?? []), path],
-  )
+  .requiredOption('-f, --filename <path>', 'a file, a folder, or - for standard input (repeatable)', append)
   .option('-R, --recursive', 'also read the folders within a folder')
   .addOption(
     new Option('-o, --output <format>', 'what to write')

@@ -1,6 +1,5 @@
 /** `berth snapshot`: saves what Berth reads from a live cluster. */
 import { Command } from 'commander';
-import { printable } from '../../report/printable.js';
 import type { KubeconfigOptions } from '../../sources/kubeconfig.js';
 import { addConnectionOptions, withClient } from '../connection.js';
 
@@ -14,7 +13,7 @@ Examples:
 async function snapshot(file: string, options: KubeconfigOptions): Promise<void> {
   const { readLiveCluster } = await import('../../sources/live-cluster.js');
   const { saveSnapshot, snapshotText } = await import('../../sources/snapshot.js');
-  const { warn, write } = await import('../output.js');
+  const { say, warn, write } = await import('../output.js');
   const warnings: string[] = [];
   const objects = await withClient(options, (client) =>
     readLiveCluster(client, (text) => warnings.push(text)),
@@ -22,7 +21,7 @@ async function snapshot(file: string, options: KubeconfigOptions): Promise<void>
   for (const warning of warnings) warn(warning);
   if (file === '-') return write(snapshotText({ objects, warnings }));
   await saveSnapshot(file, { objects, warnings });
-  process.stderr.write(`Saved ${objects.length} objects to ${printable(file)}\n`);
+  say(`Saved ${objects.length} objects to ${file}`);
 }
 
 export const snapshotCommand = addConnectionOptions(new Command('snapshot'))
