@@ -157,11 +157,10 @@ class Coverage {
     }
   }
 
-  /** An update without surge deletes the old pod first, even where a taint then keeps its replacement away. */
+  /** An update deletes the old pod even where a taint keeps its replacement away. */
   #isDueForRemoval(node: string): boolean {
-    const { type, rollingUpdate } = this.#set.spec.updateStrategy ?? {};
-    const deletesFirst = type !== 'OnDelete' && countOf(rollingUpdate?.maxSurge, 1, 'up') === 0;
-    return deletesFirst && this.#generations(this.#podsOn(node)).old !== undefined;
+    const isRolling = this.#set.spec.updateStrategy?.type !== 'OnDelete';
+    return isRolling && this.#generations(this.#podsOn(node)).old !== undefined;
   }
 
   /** Deletes finished pods, duplicates, and an old pod whose surge is over. */

@@ -106,6 +106,8 @@ class Rollout {
     const isSaturated =
       current && sizeOf(current) === this.#replicas && this.#headcount([current]).ready === this.#replicas;
     if (isSaturated && !isSizedForOther(this.#deployment, current)) return this.#emptyOldSets();
+    // Only a rolling update shares replicas out. One that turned to Recreate halfway stays as it is.
+    if (this.#deployment.spec.strategy?.type === 'Recreate') return false;
 
     const allowed = this.#replicas > 0 ? this.#replicas + leewayOf(this.#deployment).surge : 0;
     let rest = allowed - totalSize(running);

@@ -137,8 +137,15 @@ class Ordinals {
     const finished = this.#podAt(ordinal);
     if (finished) world.remove(finished);
     if (createClaims(set, ordinal, world)) return false;
-    const { template } = ordinal < this.#partition ? this.#established : this.#latest;
+    const { template } = ordinal < this.#firstOfLatest() ? this.#established : this.#latest;
     return !isDenial(createReplica(template, set, world, (pod) => withIdentity(pod, set, ordinal)));
+  }
+
+  /** With no `rollingUpdate` there is no partition, and as many ordinals keep the old template as pods still run it. */
+  #firstOfLatest(): number {
+    const { type, rollingUpdate } = this.#set.spec.updateStrategy ?? {};
+    if (type !== 'RollingUpdate' || rollingUpdate) return this.#partition;
+    return this.#start + this.#world.observer(Rosters).of(this.#set).of(this.#established.label).pods;
   }
 
   /** Deletes the surplus pods that may go now. False if the rest must wait. */
