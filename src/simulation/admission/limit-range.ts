@@ -1,9 +1,15 @@
 /** A namespace's LimitRanges: default requests and limits, and bounds on containers, pods and claims. */
-import type { Container, LimitRangeItem, Pod, ResourceRequirements } from '../../api/generated/types.js';
+import type {
+  Container,
+  LimitRangeItem,
+  Pod,
+  PodSpec,
+  ResourceRequirements,
+} from '../../api/generated/types.js';
 import { withEntries } from '../../api/model/json.js';
 import { byName, entry, type KubeObject } from '../../api/objects.js';
 import { parseQuantity } from '../../api/quantity.js';
-import { type Amounts, quantityOf, type ResourceList } from '../../api/resources.js';
+import { type Amounts, amountsOf, quantityOf, type ResourceList } from '../../api/resources.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import { containersOf, podTotals } from './pod-totals.js';
 import type { AdmissionStep, Denial, LimitViolation } from './step.js';
@@ -28,7 +34,7 @@ export const podLimits: AdmissionStep<'Pod'> = {
       ),
       ...items.filter(({ type }) => type === 'Pod').flatMap((item) => violationsOf(item, totals)),
     ];
-    return requestOverLimit(containers) ?? denialFor(violations, 'Pod') ?? pod;
+    return requestOverLimit(containers) ?? overPodLevel(pod.spec) ?? denialFor(violations, 'Pod') ?? pod;
   },
 };
 
@@ -87,6 +93,33 @@ function requestOverLimit(containers: readonly Container[]): Denial | undefined 
       const message = `container ${container} requests ${request} ${resource}, over the limit of ${limit} that a LimitRange gives it`;
       const summary = `Invalid value: "${request}": must be less than or equal to ${resource} limit of ${limit}`;
       return { kind: 'request-over-default-limit', container, resource, request, limit, message, summary };
+    }
+  }
+  return undefined;
+}
+
+/** Defaults can also take the containers past what the pod states for itself. */
+function overPodLevel({ resources: whole, ...spec }: PodSpec): Denial | undefined {
+  if (!whole) return undefined;
+  const bounded = [
+    { side: 'requests', who: 'the containers', amounts: podTotals(spec, 'requests') },
+    ...spec.containers.map(({ name, resources }) => ({
+      side: 'limits' as const,
+      who: `container ${name}`,
+      amounts: amountsOf(resources?.limits),
+    })),
+  ] as const;
+  for (const { side, who, amounts } of bounded) {
+    for (const [resource, most] of amountsOf(whole[side])) {
+      const amount = amounts.get(resource) ?? 0;
+      if (amount <= most) continue;
+      const [given, stated] = [quantityOf(resource, amount), quantityOf(resource, most)];
+      const message = `a LimitRange's defaults bring the ${resource} ${side} of ${who} to ${given}, over the ${stated} that the pod states for itself`;
+      const summary =
+        side === 'limits'
+          ? `Invalid value: "${given}": must be less than or equal to pod limits of ${stated}`
+          : `Invalid value: "${stated}": must be greater than or equal to aggregate container requests of ${given}`;
+      return { kind: 'forbidden', message, summary };
     }
   }
   return undefined;
