@@ -28,12 +28,12 @@ export class Refusals implements Observer {
     return ensure(this.#known, likenessOf(pod, cluster), () => scheduler.refusal(pod));
   }
 
-  /** Sets the pod's PodScheduled condition. Another scheduler's pod keeps its own. */
+  /** Sets the pod's PodScheduled condition. A pod that the scheduler doesn't try keeps the one that it has. */
   record(pod: Pod): void {
     const { cluster, scheduler } = this.#world;
     if (!scheduler.profileOf(pod)) return;
     const { outcome, summary } = this.of(pod);
-    if (summary === (podCondition(pod, 'PodScheduled')?.message ?? '')) return;
+    if (!summary || summary === podCondition(pod, 'PodScheduled')?.message) return;
     const condition: PodCondition = {
       type: 'PodScheduled',
       status: 'False',
@@ -42,7 +42,7 @@ export class Refusals implements Observer {
     };
     const recorded: Pod = {
       ...pod,
-      status: { phase: 'Pending', ...pod.status, conditions: summary ? [condition] : [] },
+      status: { phase: 'Pending', ...pod.status, conditions: [condition] },
     };
     cluster.put(recorded);
   }
