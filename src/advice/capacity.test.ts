@@ -88,7 +88,10 @@ describe('capacity', () => {
     ],
     [
       'local volumes',
-      [storage.LOCAL, ...['v1', 'v2', 'v3'].map((name) => ({ ...storage.volume(name), status: { phase: 'Available' } }))],
+      [
+        storage.LOCAL,
+        ...['v1', 'v2', 'v3'].map((name) => ({ ...storage.volume(name), status: { phase: 'Available' } })),
+      ],
       withDisk('local'),
       3,
       ['free volumes'],
@@ -191,6 +194,9 @@ describe('capacity', () => {
       isLowerBound: true,
       runsOut: [],
     });
+    expect(() => countCapacity(clusterAtRest(...twoHosts), change, { maxPods: 2 })).toThrow(
+      'one copy has more',
+    );
   });
 
   it("refuses what has no replicas, and another scheduler's pods", () => {

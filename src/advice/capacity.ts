@@ -83,8 +83,13 @@ export function countCapacity(
     const workloads = moulds.map((mould, index) => counted(mould, filling[index]!));
     const problems = workloads.flatMap((workload) => workload.problems);
     const copies = Math.min(...workloads.map(({ pods, replicas }) => Math.floor(pods / replicas)));
+    if (copies === 0 && problems.length === 0)
+      throw new BerthError(
+        'limit-exceeded',
+        `one copy has more than the ${maxPods} pods that --max-pods allows`,
+      );
     return {
-      verdict: copies > 0 || problems.length === 0 ? 'ready' : 'blocked',
+      verdict: copies > 0 ? 'ready' : 'blocked',
       copies,
       isLowerBound: problems.length === 0,
       runsOut: [...new Set(problems.flatMap(lacksIn))],

@@ -4,8 +4,9 @@ import { parseSelector } from '../api/parse-selector.js';
 import { auditOutline } from '../report/audit.js';
 import type { AuditFlags } from './commands/audit.js';
 import { EXIT } from './exit.js';
-import { answer, progress } from './output.js';
+import { answer } from './output.js';
 import { readInputAtRest } from './planning-input.js';
+import { progress } from './progress.js';
 
 export async function runAudit(flags: AuditFlags): Promise<void> {
   const { allNamespaces, selector = '', only: checks, fixes } = flags;

@@ -2,6 +2,7 @@
 import { CommanderError } from 'commander';
 import { BerthError } from '../api/error.js';
 import { printable } from '../report/printable.js';
+import { clearProgress } from './progress.js';
 
 export const EXIT = {
   ready: 0,
@@ -13,6 +14,7 @@ export const EXIT = {
 } as const;
 
 export function exitWith(error: unknown): void {
+  clearProgress();
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode && EXIT.badInput;
   } else if (error instanceof BerthError) {

@@ -1,4 +1,4 @@
-/** The answer goes to standard output; progress and warnings go to standard error. */
+/** The answer goes to standard output; warnings go to standard error. */
 import { once } from 'node:events';
 import pc from 'picocolors';
 import type { Colors } from 'picocolors/types.js';
@@ -6,10 +6,9 @@ import { jsonText } from '../report/json.js';
 import { outlineMarkdown } from '../report/markdown.js';
 import type { Outline } from '../report/outline.js';
 import { oneLine, outlineText } from '../report/text.js';
+import { clearProgress } from './progress.js';
 
 const WRITE_SIZE = 2 ** 16;
-const PROGRESS_AFTER_MS = 700;
-const PROGRESS_EVERY_MS = 100;
 
 /** `hasColors` honours NO_COLOR, FORCE_COLOR and TERM. */
 export function colorsFor(stream: NodeJS.WriteStream): Colors {
@@ -52,20 +51,4 @@ export async function answer<T extends { readonly warnings: readonly { readonly 
       format === 'markdown' ? outlineMarkdown(report) : outlineText(report, colorsFor(process.stdout)),
     ]);
   for (const message of report?.warnings ?? result.warnings.map(({ message }) => message)) warn(message);
-}
-
-let progressShownAt: number | undefined;
-
-/** One line on a terminal, once the work has proved long. The engine never yields, so no timer could draw it. */
-export function progress(activity: string): void {
-  const now = performance.now();
-  if (now < PROGRESS_AFTER_MS || now - (progressShownAt ?? 0) < PROGRESS_EVERY_MS || !process.stderr.isTTY)
-    return;
-  progressShownAt = now;
-  process.stderr.write(`\r\x1b[K${activity}… ${(now / 1000).toFixed(1)} s`);
-}
-
-export function clearProgress(): void {
-  if (progressShownAt !== undefined) process.stderr.write('\r\x1b[K');
-  progressShownAt = undefined;
 }

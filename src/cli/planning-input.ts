@@ -11,8 +11,8 @@ import type { Warning } from '../simulation/plan.js';
 import { bringToRest } from '../simulation/rest.js';
 import { readClusterFiles, readManifests } from '../sources/files.js';
 import { withClient } from './connection.js';
-import { progress } from './output.js';
 import type { PlanningFlags } from './planning-options.js';
+import { progress } from './progress.js';
 
 export interface PlanningInput {
   readonly cluster: Cluster;

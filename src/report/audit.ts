@@ -92,7 +92,8 @@ function storyBlocks(workload: HarmedWorkload, check: Check, detail: Detail): Bl
     isCutShort,
   } = workload;
   const name = displayName(workload);
-  const who = target === name ? name : `${name}, in ${WORDS[check].event} ${target}`;
+  const isPlain = target === name || problems[0]?.kind === 'eviction-blocked';
+  const who = isPlain ? name : `${name}, in ${WORDS[check].event} ${target}`;
   const lead = message === problems[0]?.message ? `${who}:` : `${message}.`;
   const [first, ...rest] = problems.flatMap((problem) => problemBlocks(problem, detail));
   return [

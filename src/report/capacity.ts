@@ -22,7 +22,7 @@ export function capacityOutline(capacity: Capacity, detail: Detail): Outline {
 function countLine({ copies, isLowerBound, workloads }: Capacity): string {
   const { pods, replicas } = workloads[0]!;
   const room = (count: number, noun: string, plural: string): string =>
-    count === 0 && !isLowerBound
+    count === 0
       ? `No room for another ${noun}`
       : `Room for ${isLowerBound ? 'at least ' : ''}${counted(count, `more ${noun}`, `more ${plural}`)}`;
   if (workloads.length > 1)
