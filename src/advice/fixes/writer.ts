@@ -35,9 +35,9 @@ export function repairedYaml(manifests: readonly Manifest[], revisions: readonly
       origin.path.length === 0 ||
       unpack({ value: parseYaml(source)[0], origin: { ...origin, path: [] } }).length === group.length;
     const text = (isWhole && edited(source, group)) || formatYaml(group.map(({ object }) => object));
-    return [...commentsBefore(origin), text];
+    return [...commentsBefore(origin), text, ...commentsAtEnd(origin)];
   });
-  return documents
+  const stream = documents
     .map((text, index) => {
       const ended = text.endsWith('\n') ? text : `${text}\n`;
       // kubectl takes a stream that opens with a brace for JSON.
@@ -45,6 +45,8 @@ export function repairedYaml(manifests: readonly Manifest[], revisions: readonly
       return needsMarker ? `---\n${ended}` : ended;
     })
     .join('');
+  const isCrlf = manifests.length > 0 && manifests.every(({ origin }) => origin?.text.includes('\r\n'));
+  return isCrlf ? stream.replaceAll('\n', '\r\n') : stream;
 }
 
 /** The items of a List share a document. */
@@ -66,6 +68,14 @@ function commentsBefore({ text, document }: Origin): string[] {
   let first = document;
   while (first > 0 && isOnlyComments(documents[first - 1]!)) first--;
   return documents.slice(first, document);
+}
+
+/** The documents after this one, if none of them holds an object. */
+function commentsAtEnd({ text, document }: Origin): string[] {
+  const documents = documentsOf(text);
+  let last = document;
+  while (last + 1 < documents.length && isOnlyComments(documents[last + 1]!)) last++;
+  return last === documents.length - 1 ? documents.slice(document + 1).filter(Boolean) : [];
 }
 
 function edited(source: string, manifests: readonly Manifest[]): string | undefined {
