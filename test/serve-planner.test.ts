@@ -82,6 +82,14 @@ describe('berth serve --cluster', () => {
     });
   });
 
+  it('gives a warning its fixes', async () => {
+    const { warnings } = await client.plan({ manifests: manifests('api', 2, '1') });
+    expect(warnings.find(({ kind }) => kind === 'cannot-update')?.fixes[0]).toMatchObject({
+      title: 'maxSurge: 0, maxUnavailable: 1',
+      diff: expect.stringContaining('maxSurge'),
+    });
+  });
+
   it('plans deletions and drains in order', async () => {
     expect((await client.plan({ drains: ['a'] })).disruptions).toMatchObject([
       { kind: 'drain', nodes: ['a'], stranded: [{}] },
@@ -91,7 +99,7 @@ describe('berth serve --cluster', () => {
 
   it("never shows a request another's change", async () => {
     const plans = Array.from({ length: 12 }, (_, index) =>
-      client.plan({ manifests: manifests(`app-${index}`, 2, '1') }),
+      client.plan({ manifests: manifests(`app-${index}`, 2, '1'), skipFixes: index > 1 }),
     );
     for (const { verdict } of await Promise.all(plans)) expect(verdict).toBe(Verdict.READY);
     // The first object is applied before the second is refused.
@@ -127,6 +135,60 @@ describe('berth serve --cluster', () => {
   });
 });
 
+const cluster = Array.from({ length: 1000 }, (_, index) =>
+  node(`node-${index}`, { allocatable: { pods: '300' } }),
+);
+/** Many minutes of work. */
+const endless = {
+  manifests: Array.from({ length: 500 }, (_, index) => manifests('web', 200_000, '1m', `app:${index}`)).join(
+    '\n---\n',
+  ),
+};
+const small = { manifests: manifests('api', 1, '1') };
+const codeOf = (call: Promise<unknown>) =>
+  call.then(
+    () => status.OK,
+    (error) => error.code,
+  );
+
+/** The calls that probe for a refusal may hold the one place for a moment. */
+async function eventuallyAdmitted(call: () => Promise<unknown>): Promise<unknown> {
+  return call().catch((error) =>
+    error.code === status.RESOURCE_EXHAUSTED ? eventuallyAdmitted(call) : Promise.reject(error),
+  );
+}
+
+it.runIf(hasProgram('grpcurl'))(
+  'during a long plan refuses another, still schedules and is healthy, and frees the thread on a cancel',
+  async () => {
+    const server = await serve({ cluster, args: ['--workers', '1', '--max-plans', '1'] });
+    const client = new BerthClient(server.grpc);
+    onTestFinished(async () => {
+      client.close();
+      await server.stop();
+    });
+    await client.plan(small);
+    const cancel = new AbortController();
+    const long = codeOf(eventuallyAdmitted(() => client.plan(endless, { signal: cancel.signal })));
+    await eventually(
+      'a refusal',
+      async () => (await codeOf(client.explain({}))) === status.RESOURCE_EXHAUSTED,
+    );
+    expect((await client.schedule({ service: { replicas: 2n } })).nodes).toHaveLength(2);
+    const health = await grpcurl(
+      '-plaintext',
+      '-d',
+      '{"service": "berth.v1.Planner"}',
+      server.grpc,
+      'grpc.health.v1.Health/Check',
+    );
+    expect(JSON.parse(health.stdout)).toEqual({ status: 'SERVING' });
+    cancel.abort();
+    expect(await long).toBe(status.CANCELLED);
+    await eventually('a free thread', async () => (await client.plan(small)).verdict === Verdict.READY);
+  },
+);
+
 describe('registerServices', () => {
   async function host(options?: RegisterOptions) {
     const server = new Server();
@@ -144,48 +206,10 @@ describe('registerServices', () => {
     return { client, registration };
   }
 
-  const cluster = Array.from({ length: 1000 }, (_, index) =>
-    node(`node-${index}`, { allocatable: { pods: '300' } }),
-  );
-  /** Many minutes of work. */
-  const endless = {
-    manifests: Array.from({ length: 500 }, (_, index) =>
-      manifests('web', 200_000, '1m', `app:${index}`),
-    ).join('\n---\n'),
-  };
-  const small = { manifests: manifests('api', 1, '1') };
-  const codeOf = (call: Promise<unknown>) =>
-    call.then(
-      () => status.OK,
-      (error) => error.code,
-    );
-
   it('has no plans without a cluster', async () => {
     const { client } = await host();
     expect(await codeOf(client.plan(small))).toBe(status.FAILED_PRECONDITION);
   });
-
-  it('refuses a plan past the limit, still schedules, and frees the thread of a cancelled plan', async () => {
-    const { client } = await host({ cluster, workers: 1, maxPlans: 1 });
-    await client.plan(small);
-    const cancel = new AbortController();
-    const long = codeOf(eventuallyAdmitted(() => client.plan(endless, { signal: cancel.signal })));
-    await eventually(
-      'a refusal',
-      async () => (await codeOf(client.explain({}))) === status.RESOURCE_EXHAUSTED,
-    );
-    expect((await client.schedule({ service: { replicas: 2n } })).nodes).toHaveLength(2);
-    cancel.abort();
-    expect(await long).toBe(status.CANCELLED);
-    await eventually('a free thread', async () => (await client.plan(small)).verdict === Verdict.READY);
-  });
-
-  /** The calls that probe for a refusal may hold the one place for a moment. */
-  async function eventuallyAdmitted(call: () => Promise<unknown>): Promise<unknown> {
-    return call().catch((error) =>
-      error.code === status.RESOURCE_EXHAUSTED ? eventuallyAdmitted(call) : Promise.reject(error),
-    );
-  }
 
   it('stops a plan at its deadline, and goes on to the next', async () => {
     const { client } = await host({ cluster, workers: 1 });

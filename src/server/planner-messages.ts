@@ -1,6 +1,7 @@
 /** Plans and explanations as the Planner's messages. */
 import { create, type DescMessage, type MessageInitShape as Init, toBinary } from '@bufbuild/protobuf';
 import type { Explanations } from '../advice/explain.js';
+import type { Fix } from '../advice/fix.js';
 import type { AdvisedObject, AdvisedPlan, AdvisedWorkload } from '../advice/plan.js';
 import type { Cause } from '../scheduler/causes.js';
 import type { Displaced, Disruption, Problem, VolumeChanges } from '../simulation/plan.js';
@@ -10,6 +11,7 @@ import {
   Action,
   type DisplacedSchema,
   type DisruptionSchema,
+  type FixSchema,
   type ObjectPlanSchema,
   PlanResponseSchema,
   type ProblemSchema,
@@ -44,6 +46,7 @@ export function encodePlan(plan: AdvisedPlan): Uint8Array {
     warnings: plan.warnings.map((warning) => ({
       ...warning,
       problems: 'problems' in warning ? warning.problems.map(problemMessage) : [],
+      fixes: warning.fixes?.map(fixMessage),
     })),
   });
 }
@@ -74,8 +77,12 @@ function objectMessage(object: AdvisedObject): Fields<typeof ObjectPlanSchema> {
     ...object,
     action: ACTIONS[object.action],
     problems: object.problems.map(problemMessage),
-    fixes: object.fixes.map((fix) => ({ ...fix, steps: [...fix.steps] })),
+    fixes: object.fixes.map(fixMessage),
   };
+}
+
+function fixMessage(fix: Fix): Init<typeof FixSchema> {
+  return { ...fix, steps: [...fix.steps] };
 }
 
 function workloadMessage(workload: AdvisedWorkload): Init<typeof WorkloadPlanSchema> {
