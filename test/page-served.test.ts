@@ -1,7 +1,7 @@
 /** The page of `berth serve`, in a browser. */
 import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { hasChromium, tabTo, useBrowser, verdictIs } from './support/browser.js';
 import { type Served, serve } from './support/serve.js';
 import { deployment } from './support/simulation.js';
@@ -12,6 +12,15 @@ const FIX = 'Try it: maxSurge: 0, maxUnavailable: 1';
 
 const manifestsOf = (page: Page) => page.getByLabel('Manifests');
 const tile = (page: Page, name: string) => page.getByRole('listbox').getByRole('option', { name });
+
+async function drop(page: Page, files: Record<string, string>): Promise<void> {
+  const dataTransfer = await page.evaluateHandle(`{
+    const transfer = new DataTransfer();
+    for (const [name, text] of Object.entries(${JSON.stringify(files)})) transfer.items.add(new File([text], name));
+    transfer;
+  }`);
+  await page.getByRole('main').dispatchEvent('drop', { dataTransfer });
+}
 
 describe.runIf(hasChromium)('the served page', () => {
   const open = useBrowser();
@@ -49,9 +58,7 @@ describe.runIf(hasChromium)('the served page', () => {
     await page.getByRole('button', { name: FIX }).click();
     await verdictIs(page, 'Ready: 5 of 5 pods');
     expect(await manifestsOf(page).inputValue()).toMatch(/# was 1\.0.*maxSurge: 0/s);
-    expect(await page.getByRole('figure', { name: 'Ready pods' }).innerText()).toMatch(
-      /step 1\s+1 → 2 ready/,
-    );
+    expect(await page.getByRole('figure', { name: 'Ready pods' }).innerText()).toMatch(/step 1\s+1 → 2/);
     const [saved] = await Promise.all([page.waitForEvent('download'), page.getByText('Save').click()]);
     expect(readFileSync(await saved.path(), 'utf8')).toBe(await manifestsOf(page).inputValue());
 
@@ -91,16 +98,10 @@ describe.runIf(hasChromium)('the served page', () => {
 
   it('plans dropped files in the order of their names', async () => {
     const page = await start();
-    const files = [
-      ['b.yaml', JSON.stringify(deployment('web', 3))],
-      ['a.json', JSON.stringify(deployment('web', 1))],
-    ];
-    const dataTransfer = await page.evaluateHandle(`{
-      const transfer = new DataTransfer();
-      for (const [name, text] of ${JSON.stringify(files)}) transfer.items.add(new File([text], name));
-      transfer;
-    }`);
-    await page.getByRole('main').dispatchEvent('drop', { dataTransfer });
+    await drop(page, {
+      'b.yaml': JSON.stringify(deployment('web', 3)),
+      'a.json': JSON.stringify(deployment('web', 1)),
+    });
     await verdictIs(page, 'Ready: 3 of 3 pods');
   });
 
@@ -130,6 +131,9 @@ describe.runIf(hasChromium)('the served page', () => {
     await verdictIs(page, 'Ready');
     expect(await page.getByRole('main').innerText()).toContain(`Replaced the manifests with ${hostile}`);
     expect(await page.getByRole('alert').count()).toBe(0);
+
+    await drop(page, { 'dump.json': ' '.repeat(9 * 2 ** 20) });
+    expect(await page.getByRole('alert').innerText()).toContain('at most 8 MiB');
   });
 
   it('cancels a plan that has not been answered', async () => {
@@ -142,12 +146,14 @@ describe.runIf(hasChromium)('the served page', () => {
     expect(await page.getByRole('alert').count()).toBe(0);
   });
 
-  it('says that the server has no cluster, and that it has stopped', async () => {
-    const bare = await serve();
+  it('takes the token as a password, and says that there is no cluster, and then no server', async () => {
+    vi.stubEnv('BERTH_TOKEN', 'sesame');
+    const bare = await serve().finally(() => vi.unstubAllEnvs());
     onTestFinished(async () => {
       await bare.stop();
     });
-    const page = await open.url(bare.page);
+    expect((await fetch(bare.page)).status).toBe(401);
+    const page = await open.url(bare.page, { httpCredentials: { username: 'anyone', password: 'sesame' } });
     expect(await page.getByRole('alert').innerText()).toContain('this server has no cluster');
     await bare.stop();
     await page.getByRole('button', { name: 'Plan', exact: true }).click();

@@ -20,9 +20,13 @@ export function Workbench(): JSX.Element {
   const [replacements, setReplacements] = useState<readonly Replacement[]>([]);
   const { answer, error, isBusy = false, ask, cancel } = useAnswer();
   useEffect(() => ask(NO_CHANGE), []);
+  // The reader may be far down the map when an answer or a refusal comes.
   useLayoutEffect(() => {
-    if (answer && answer.serial > 1) showVerdict();
+    if (answer && answer.serial > 1) showTop();
   }, [answer]);
+  useLayoutEffect(() => {
+    if (error) showTop();
+  }, [error]);
 
   function plan(next: Change): void {
     setChange(next);
@@ -100,8 +104,8 @@ export function Workbench(): JSX.Element {
 }
 
 /** The focus follows only if its element went with the old plan, so that typing isn't interrupted. */
-function showVerdict(): void {
-  const verdict = document.getElementById('verdict');
-  if (document.activeElement === document.body) verdict?.focus({ preventScroll: true });
-  verdict?.closest('main')?.scrollIntoView();
+function showTop(): void {
+  if (document.activeElement === document.body)
+    document.getElementById('verdict')?.focus({ preventScroll: true });
+  document.querySelector('main')?.scrollIntoView();
 }

@@ -3,6 +3,7 @@ import { createContext } from 'preact';
 import { addCount } from '../../src/cluster/multimap.js';
 import type { Holder, Share, View } from '../../src/report/view/data.js';
 import { holdersOf } from './layout.js';
+import { everyDeviceSet } from './usage.js';
 
 /** As many as map.css has, and as the eye can tell apart. */
 const COLOURS = 8;
@@ -17,13 +18,10 @@ export interface Palette {
 export const Holders = createContext<Palette>({ names: [], coloured: [], hasOthers: false });
 
 /** The plan's own workloads get colours first, and then those that are on the most nodes. */
-export function paletteOf({ nodes, sharedDevices, holders: names, plan }: View): Palette {
-  const sets = [
-    ...sharedDevices,
-    ...nodes.flatMap(({ devices = [], devicesBefore = [] }) => [...devices, ...devicesBefore]),
-  ];
+export function paletteOf(view: View): Palette {
+  const { holders: names, plan } = view;
   const counts = new Map<Holder, number>();
-  for (const holder of holdersOf(sets)) addCount(counts, holder, 1);
+  for (const holder of holdersOf(everyDeviceSet(view))) addCount(counts, holder, 1);
   const planned = new Set(plan?.cards.map(({ subject }) => subject));
   const isPlanned = (holder: Holder): number => Number(planned.has(names[holder]!));
   const coloured = [...counts]

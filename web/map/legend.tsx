@@ -3,6 +3,7 @@ import type { JSX } from 'preact';
 import { useContext, useMemo } from 'preact/hooks';
 import type { View } from '../../src/report/view/data.js';
 import { classOf, Holders } from './holders.js';
+import { everyDeviceSet } from './usage.js';
 
 interface Props {
   readonly view: View;
@@ -34,14 +35,9 @@ export function Legend({ view, showsDevices, onFind }: Props): JSX.Element {
 }
 
 /** Only those that the map uses. */
-function signsOf(
-  { plan, nodes, sharedDevices }: View,
-  showsDevices: boolean,
-  hasOthers: boolean,
-): [string, string][] {
-  const shares = [...sharedDevices, ...nodes.flatMap(({ devices = [] }) => devices)].flatMap(
-    (set) => set.shares,
-  );
+function signsOf(view: View, showsDevices: boolean, hasOthers: boolean): [string, string][] {
+  const { plan, nodes } = view;
+  const shares = everyDeviceSet(view).flatMap((set) => set.shares);
   const has = (hands: 'free' | 'unusable'): boolean =>
     showsDevices && shares.some(({ heldBy }) => heldBy === hands);
   const signs: [isUsed: boolean, className: string, meaning: string][] = [

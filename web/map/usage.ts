@@ -1,5 +1,5 @@
 /** How full nodes are, before and after the plan. */
-import type { DeviceSet, Gauge, NodeView } from '../../src/report/view/data.js';
+import type { DeviceSet, Gauge, NodeView, View } from '../../src/report/view/data.js';
 
 export const MEASURES = ['cpu', 'memory', 'pods', 'devices'] as const;
 export type Measure = (typeof MEASURES)[number];
@@ -36,6 +36,14 @@ export function totalOf(nodes: readonly NodeView[], measure: (node: NodeView) =>
     if (node.fate !== 'gone') allocatable += gauge[2];
   }
   return [before, after, allocatable];
+}
+
+/** Before and after the plan. */
+export function everyDeviceSet({ nodes, sharedDevices }: View): DeviceSet[] {
+  return [
+    ...sharedDevices,
+    ...nodes.flatMap(({ devices = [], devicesBefore = [] }) => [...devices, ...devicesBefore]),
+  ];
 }
 
 /** `changed` is shown by the node's outline alone. */

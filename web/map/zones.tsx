@@ -54,9 +54,11 @@ export function Zones({ view, places, measure, selected, onSelect, listRef }: Pr
     >
       {zones.map(({ name, size, pools }) => (
         <div key={name} class="zone" role="group" aria-label={titleOf(name)}>
-          <h3 aria-hidden="true">
-            {titleOf(name)} <span class="muted">{countOf(size, 'node')}</span>
-          </h3>
+          {(name || zones.length > 1) && (
+            <h3 aria-hidden="true">
+              {titleOf(name)} <span class="muted">{countOf(size, 'node')}</span>
+            </h3>
+          )}
           {pools.map((pool) => (
             <Pool key={pool.name} {...pool} nodes={view.nodes} measure={measure} selected={selected} />
           ))}

@@ -56,9 +56,11 @@ function Cause({ cause, subject }: { cause: CauseView; subject: string }): JSX.E
         {messages.map((message, index) => (
           <p key={index}>{message}</p>
         ))}
-        {funnels.map((funnel, index) => (
-          <Funnel key={index} funnel={funnel} />
-        ))}
+        <div class="funnels">
+          {funnels.map((funnel, index) => (
+            <Funnel key={index} funnel={funnel} />
+          ))}
+        </div>
       </div>
     </li>
   );

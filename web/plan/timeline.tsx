@@ -70,7 +70,7 @@ export function Timeline({ timeline }: { timeline: TimelinePart }): JSX.Element 
               {label}
               <b>
                 {dip !== undefined && `${dip} → `}
-                {oldReady + newReady} ready
+                {oldReady + newReady}
               </b>
             </span>
           </div>

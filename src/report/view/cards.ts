@@ -101,12 +101,12 @@ function workloadDraft(workload: AdvisedWorkload, context: Context): Draft {
 }
 
 function riskDrafts(warning: AdvisedWarning, context: Context): Draft[] {
-  const { message, fixes = [] } = warning;
+  const { fixes = [] } = warning;
   return riskSections(warning, IN_FULL).map(({ tone, subject, headline }) => ({
     tone,
     subject,
     headline,
-    parts: () => [paragraph(message), ...adviceParts({ fixes }, context)],
+    parts: () => adviceParts({ fixes }, context),
   }));
 }
 
