@@ -98,7 +98,9 @@ describe.runIf(hasOpenssl)('with TLS', () => {
 
   async function serveTls(...args: string[]) {
     const server = await serve({ args: ['--tls-cert', own!.cert, '--tls-key', own!.key, ...args] });
-    onTestFinished(async () => void (await server.stop()));
+    onTestFinished(async () => {
+      await server.stop();
+    });
     return server;
   }
 
