@@ -55,21 +55,21 @@ export function ChangeForm({ change, nodes, isBusy, onEdit, onLoad, onPlan, onCa
         Namespace
         <input
           value={change.namespace}
-          placeholder="for manifests that name none"
+          placeholder="where they name none"
           spellcheck={false}
           onInput={({ currentTarget }) => edit({ namespace: currentTarget.value.trim() })}
         />
       </label>
       <NodePicker
         label="Drain"
-        hint="a node's name"
+        hint="node"
         choices={names}
         {...picksOf('drains')}
         onChange={(picks) => onPick('drains', picks)}
       />
       <NodePicker
         label="Lose"
-        hint="a node's name, or LABEL=VALUE"
+        hint="node or LABEL=VALUE"
         choices={losable}
         {...picksOf('losses')}
         onChange={(picks) => onPick('losses', picks)}

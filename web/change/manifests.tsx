@@ -40,7 +40,7 @@ export function ManifestsField({ text, onEdit, onLoad }: Props): JSX.Element {
       <textarea
         id="manifests"
         value={text}
-        placeholder="Paste YAML or JSON, or drop files here"
+        placeholder="Paste YAML or JSON, or drop files"
         spellcheck={false}
         autocapitalize="off"
         wrap="off"
