@@ -13,6 +13,8 @@ import type { Harm } from './harms.js';
 /** In units of which a simulation takes one for each node, and `POD_COST` for each pod of its workloads. */
 const ALLOWANCE = 150_000;
 const POD_COST = 20;
+/** Once less than this is left, it goes only to harms that block. */
+const RESERVE = 120_000;
 
 /** Beside the workload itself. */
 const EDITABLE: ReadonlySet<string> = new Set(['PodDisruptionBudget', 'ResourceQuota', 'LimitRange']);
@@ -46,7 +48,9 @@ export class Mender {
   /** The best fix, while the allowance lasts. */
   briefly(harm: Harm): Advice {
     if (!harm.goal) return { fixes: [] };
-    return this.#left > 0 ? this.#search(harm, [], BRIEF) : { fixes: [], isCutShort: true };
+    return this.#left > (harm.blocks ? 0 : RESERVE)
+      ? this.#search(harm, [], BRIEF)
+      : { fixes: [], isCutShort: true };
   }
 
   #search({ drill, workload, goal: kind }: Harm, rivals: readonly Harm[], effort: Effort): Advice {
