@@ -6,8 +6,8 @@ import { claimsOf } from '../api/volumes.js';
 import { type Client, refusedWith } from '../sources/client.js';
 import { type Discovery, type Resource, resourceOf } from '../sources/discovery.js';
 import { list } from '../sources/list.js';
-import { conditionOf } from '../status/conditions.js';
 import { isCustomGroup } from '../status/custom.js';
+import { schedulerRefusal } from '../status/scheduling.js';
 import { type Scope, scopesOf, type StatusSelection } from '../status/targets.js';
 import type { StatusMirror } from './status-mirror.js';
 
@@ -121,7 +121,7 @@ export async function followCauses(
   followIn('PersistentVolumeClaim', hasVolumes);
   followIn('ResourceClaim', ({ spec }) => spec.resourceClaims?.length);
   if (pods.length === 0) return;
-  const isRefused = pods.some((pod) => conditionOf(pod, 'PodScheduled')?.status === 'False');
+  const isRefused = pods.some(schedulerRefusal);
   const kinds = isRefused ? PLACEMENT : pods.some(hasVolumes) ? SURROUNDINGS : (['Node'] as const);
   await Promise.all([...starts, ...kinds.map((kind) => follow(kind))]);
 }

@@ -3,7 +3,7 @@ import type { Node, Pod } from '../api/generated/types.js';
 import { CORDON_TAINT, repellingTaints } from '../api/taints.js';
 import { listed } from '../api/words.js';
 import { diagnoseDeviceClaims, diagnoseVolumeClaims } from './claims.js';
-import { conditionOf } from './conditions.js';
+import { type Condition, conditionOf } from './conditions.js';
 import { eventsAbout, textOf, withReason } from './events.js';
 import { type Finding, finding, isProblem } from './finding.js';
 import { NODE_AILMENTS, type NodeAilment } from './nodes.js';
@@ -19,6 +19,12 @@ const PATIENCE = 30 * SECOND;
 /** What follows the scheduler's summary of the nodes: its attempts to free room, or a stray error. */
 const POSTSCRIPT = /(?<=\.) (?:no new claims to deallocate|still not schedulable|preemption:|not found).*/s;
 
+/** The API server's mark on a gated pod is no refusal, and outlasts the gates until the scheduler tries the pod. */
+export function schedulerRefusal(pod: Pod): Condition | undefined {
+  const condition = conditionOf(pod, 'PodScheduled');
+  return condition?.status === 'False' && condition.reason !== 'SchedulingGated' ? condition : undefined;
+}
+
 export function diagnoseUnplaced(pod: Pod, scene: Scene): Finding {
   const gates = (pod.spec.schedulingGates ?? []).map(({ name }) => name);
   if (gates.length > 0) {
@@ -30,9 +36,8 @@ export function diagnoseUnplaced(pod: Pod, scene: Scene): Finding {
     );
   }
   const claim = diagnoseVolumeClaims(pod, scene);
-  const condition = conditionOf(pod, 'PodScheduled');
-  if (condition?.status !== 'False')
-    return claim ?? diagnoseDeviceClaims(pod, scene) ?? notYetTried(pod, scene);
+  const condition = schedulerRefusal(pod);
+  if (!condition) return claim ?? diagnoseDeviceClaims(pod, scene) ?? notYetTried(pod, scene);
 
   const summary = (condition.message ?? condition.reason ?? '').replace(POSTSCRIPT, '');
   if (claim) {
@@ -44,7 +49,9 @@ export function diagnoseUnplaced(pod: Pod, scene: Scene): Finding {
 
 function notYetTried(pod: Pod, { now }: Scene): Finding {
   const scheduler = pod.spec.schedulerName ?? 'default-scheduler';
-  const age = now - (timeOf(pod.metadata.creationTimestamp) || now);
+  // Nothing records when a pod's last gate was removed.
+  const wasGated = conditionOf(pod, 'PodScheduled') !== undefined;
+  const age = wasGated ? 0 : now - (timeOf(pod.metadata.creationTimestamp) || now);
   return age < PATIENCE
     ? finding(
         'waiting',

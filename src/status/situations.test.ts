@@ -44,6 +44,15 @@ describe('an old refusal', () => {
   });
 });
 
+it('takes a pod whose gates have just been removed for waiting, not for refused', () => {
+  const conditions = [{ type: 'PodScheduled', status: 'False', reason: 'SchedulingGated' }];
+  const ungated = pod('web-1', { status: { conditions }, metadata: { creationTimestamp: ago(600) } });
+  expect(statusOf(deploymentOf(ungated), { failWhenStuck: true })).toMatchObject({
+    state: 'progressing',
+    pods: [{ code: 'STATUSCHECK_SCHEDULING_PENDING', message: 'waiting to be scheduled' }],
+  });
+});
+
 describe('an unschedulable pod', () => {
   const busy = [node('a'), pod('other', { nodeName: 'a', requests: { cpu: '3' } })];
   const pending = refusedPod('web-1', NO_CPU, { requests: { cpu: '2' } });
