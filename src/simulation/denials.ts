@@ -20,12 +20,13 @@ export class Denials implements Observer {
     LimitRange: ({ before, after }) => this.retry((after ?? before)!.metadata.namespace),
     PriorityClass: () => this.retry(undefined),
     RuntimeClass: () => this.retry(undefined),
-    Node: () => this.#retryOnNodes(),
-    Pod: ({ after }: Change<Pod>) => !after && this.#retryOnNodes(),
+    Node: () => this.#retryForRoom(),
+    Pod: ({ after }: Change<Pod>) => !after && this.#retryForRoom(),
   };
   readonly #world: World;
   readonly #byNamespace = new Map<string | undefined, Map<string, Denied>>();
-  readonly #byKubelets = new Set<string | undefined>();
+  /** The namespaces with a refusal that a pod's going or a node's change may lift. */
+  readonly #awaitingRoom = new Set<string | undefined>();
   /** Undefined stands for every namespace. */
   readonly #due = new Set<string | undefined>();
 
@@ -40,7 +41,8 @@ export class Denials implements Observer {
   record(denied: Denied): void {
     const { namespace } = denied.requester.metadata;
     ensure(this.#byNamespace, namespace, () => new Map()).set(identityOf(denied.requester), denied);
-    if (denied.denial.kind === 'kubelet') this.#byKubelets.add(namespace);
+    const { kind } = denied.denial;
+    if (kind === 'kubelet' || kind === 'name-taken') this.#awaitingRoom.add(namespace);
   }
 
   retry(namespace: string | undefined): void {
@@ -69,8 +71,8 @@ export class Denials implements Observer {
     return true;
   }
 
-  #retryOnNodes(): void {
-    for (const namespace of this.#byKubelets) this.retry(namespace);
-    this.#byKubelets.clear();
+  #retryForRoom(): void {
+    for (const namespace of this.#awaitingRoom) this.retry(namespace);
+    this.#awaitingRoom.clear();
   }
 }

@@ -54,6 +54,8 @@ export type Denial = {
   | { readonly kind: 'class-conflict'; readonly classKind: ClassKind; readonly field: string }
   /** A pod that names its node skips the scheduler, and the kubelet fails it if it doesn't fit. */
   | { readonly kind: 'kubelet'; readonly nodeName: string; readonly reasons: readonly Reason[] }
+  /** Another pod has the name that a StatefulSet's pod must have. */
+  | { readonly kind: 'name-taken' }
   /** Any other rule of the API server. */
   | { readonly kind: 'forbidden' }
 );

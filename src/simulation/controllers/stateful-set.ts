@@ -1,8 +1,9 @@
 /** Runs a StatefulSet: fills its ordinals from the lowest, and removes and updates them from the highest. */
 import type { Pod, StatefulSet } from '../../api/generated/types.js';
+import { controllerOf } from '../../api/objects.js';
 import { isFinished, isPending, isReady, isTerminating } from '../../api/pods.js';
 import { matchesSelector } from '../../api/selectors.js';
-import { isDenial } from '../admission/step.js';
+import { type Denial, isDenial } from '../admission/step.js';
 import { Chronicle } from '../chronicle.js';
 import type { Controller } from '../controller.js';
 import { createReplica } from '../replicas.js';
@@ -36,6 +37,11 @@ const highest = (a: number, b: number): number => b - a;
 
 function isHealthy(pod: Pod | undefined): boolean {
   return pod !== undefined && isReady(pod) && !isTerminating(pod) && !isFinished(pod);
+}
+
+function nameTaken({ metadata: { name } }: Pod): Denial {
+  const message = `there is already a pod ${name} that isn't the set's own`;
+  return { kind: 'name-taken', message, summary: `pods "${name}" already exists` };
 }
 
 /** The ordinals that need attention under one spec. */
@@ -137,6 +143,11 @@ class Ordinals {
     const finished = this.#podAt(ordinal);
     if (finished) world.remove(finished);
     if (createClaims(set, ordinal, world)) return false;
+    const stranger = this.#podNamedFor(ordinal);
+    if (stranger) {
+      world.deny('Pod', nameTaken(stranger));
+      return false;
+    }
     const { template } = ordinal < this.#firstOfLatest() ? this.#established : this.#latest;
     return !isDenial(createReplica(template, set, world, (pod) => withIdentity(pod, set, ordinal)));
   }
@@ -191,7 +202,11 @@ class Ordinals {
   }
 
   #podAt(ordinal: number | undefined): Pod | undefined {
-    if (ordinal === undefined) return undefined;
+    const pod = ordinal === undefined ? undefined : this.#podNamedFor(ordinal);
+    return pod && controllerOf(pod)?.uid === this.#set.metadata.uid ? pod : undefined;
+  }
+
+  #podNamedFor(ordinal: number): Pod | undefined {
     return this.#world.cluster.get('Pod', this.#set.metadata.namespace, podNameOf(this.#set, ordinal));
   }
 }
