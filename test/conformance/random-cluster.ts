@@ -2,6 +2,7 @@
 import { HOSTNAME, ZONE } from '../../src/api/labels.js';
 import type { KubeObject } from '../../src/api/objects.js';
 import { Dice } from './dice.js';
+import { randomDevices } from './random-devices.js';
 
 const PODS = 100;
 const ACCELERATOR = 'example.com/accelerator';
@@ -281,12 +282,11 @@ export function randomCluster(seed: number): {
       dice.several(0, 5, (index) => aPod(dice, `${name}-resident-${index}`, name)),
     ),
   ];
-  return {
-    cluster,
-    pods: dice.several(PODS, PODS, (index) => aPod(dice, `pod-${index}`)),
-    profiles: [
-      { schedulerName: 'default-scheduler' },
-      ...dice.several(3, 3, (index) => aProfile(dice, index)),
-    ],
-  };
+  const pods = dice.several(PODS, PODS, (index) => aPod(dice, `pod-${index}`));
+  const profiles = [
+    { schedulerName: 'default-scheduler' },
+    ...dice.several(3, 3, (index) => aProfile(dice, index)),
+  ];
+  const devices = randomDevices(dice, nodes, seed % 3 === 0);
+  return { cluster: [...cluster, ...devices.cluster], pods: [...pods, ...devices.pods], profiles };
 }

@@ -1,26 +1,30 @@
 /** Asks the real kube-scheduler for its verdict on each pod of a random cluster, one pod at a time. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Pod } from '../../src/api/generated/types.js';
-import { podCondition } from '../../src/api/pods.js';
+import { isKind } from '../../src/api/objects.js';
 import { ControlPlane } from '../support/control-plane.js';
 import { eventually } from '../support/wait.js';
+import { summaryOf } from './outcome.js';
 import { randomCluster } from './random-cluster.js';
 
 /** The summary if no node fits, the node if one does, and else the score of each. */
 export type Verdict = { summary: string } | { only: string } | { scores: Record<string, number> };
 
-async function outcomeOf(plane: ControlPlane, pod: Pod): Promise<Verdict> {
+async function verdictOn(plane: ControlPlane, pod: Pod): Promise<Verdict> {
   const { name, namespace } = pod.metadata;
   await plane.admin.create(pod);
   const verdict = await eventually(`a verdict on ${name}`, async () => {
     const stored = await plane.admin.get('Pod', name, namespace);
     if (stored.spec.nodeName) return { only: stored.spec.nodeName };
-    // What follows the first sentence is about preemption and claims.
-    const [summary] = podCondition(stored, 'PodScheduled')?.message?.split(/(?<=\.) /) ?? [];
+    const summary = summaryOf(stored);
     return summary ? { summary } : undefined;
   });
   await plane.admin.delete(pod, { gracePeriodSeconds: 0 });
-  // The scheduler must forget this pod before it sees the next.
+  for (const { resourceClaimName = '' } of pod.spec.resourceClaims ?? []) {
+    const claim = { kind: 'ResourceClaim', metadata: { name: resourceClaimName, namespace } };
+    await plane.admin.patch(claim, { status: { allocation: null, reservedFor: null } }, 'status');
+  }
+  // The scheduler must forget this pod and its devices before it sees the next.
   await sleep(100);
   return verdict;
 }
@@ -39,10 +43,14 @@ export async function recordVerdicts(seed: number): Promise<Record<string, Verdi
   const { cluster, pods, profiles } = randomCluster(seed);
   const plane = await ControlPlane.start();
   try {
-    for (const object of cluster) await plane.admin.create(object);
+    for (const object of cluster) {
+      await plane.admin.create(object);
+      if (isKind(object, 'ResourceClaim') && object.status)
+        await plane.admin.patch(object, { status: object.status }, 'status');
+    }
     await plane.startScheduler({ profiles }, { vmodule: 'schedule_one=10' });
     const verdicts: Record<string, Verdict> = {};
-    for (const pod of pods) verdicts[pod.metadata.name] = await outcomeOf(plane, pod as Pod);
+    for (const pod of pods) verdicts[pod.metadata.name] = await verdictOn(plane, pod as Pod);
     for (const [name, scores] of loggedScores(plane.log('kube-scheduler'))) {
       verdicts[name] = {
         scores: Object.fromEntries(Object.entries(scores).sort(([a], [b]) => (a < b ? -1 : 1))),
