@@ -10,6 +10,7 @@ import { deployments } from './deployment.js';
 import { claimGenerator, claimReleaser } from './device-claims.js';
 import { deviceTaintEviction } from './device-taints.js';
 import { jobs } from './job.js';
+import { latecomers } from './latecomers.js';
 import { cordonTaints, nodeEvictions } from './node-lifecycle.js';
 import { replicaSets, replicationControllers } from './replica-set.js';
 import { statefulSets } from './stateful-set.js';
@@ -22,6 +23,7 @@ export const CONTROLLERS: readonly Controller[] = [
   replicaSets,
   replicationControllers,
   deployments,
+  latecomers,
   statefulSets,
   daemonSets,
   jobs,

@@ -2,6 +2,7 @@ import { admission } from './admission.js';
 import type { Cases } from './case.js';
 import { devices } from './devices.js';
 import { drains } from './drains.js';
+import { ownership } from './ownership.js';
 import { preemption } from './preemption.js';
 import { updates } from './updates.js';
 import { volumes } from './volumes.js';
@@ -11,6 +12,7 @@ export const TOPICS: Readonly<Record<string, Cases>> = {
   admission,
   devices,
   drains,
+  ownership,
   preemption,
   updates,
   volumes,
