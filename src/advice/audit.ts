@@ -1,5 +1,6 @@
 /** What a cluster that runs now could not get through: a workload's restart, a node's drain, a zone's loss. */
 import type { Manifest } from '../api/manifest.js';
+import { keyOfRef } from '../api/objects.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { ensure } from '../cluster/multimap.js';
 import type { SchedulerConfig } from '../scheduler/config.js';
@@ -10,7 +11,6 @@ import { CHECKS, type Check, drillsFor, type Scope } from './audit/drills.js';
 import { type Finding, findingsOf } from './audit/findings.js';
 import { type Harm, harmsOf } from './audit/harms.js';
 import { Mender } from './audit/mender.js';
-import { keyOfRef } from './fixes/revisions.js';
 import { type AdvisedPlan, planChange } from './plan.js';
 
 export interface AuditRequest {

@@ -1,7 +1,7 @@
 /** How many more copies of some workloads fit beside what runs now, and what runs out first. */
 import { BerthError } from '../api/error.js';
 import type { Manifest } from '../api/manifest.js';
-import { displayName, isKind, type KubeObject, type ObjectRef, refTo } from '../api/objects.js';
+import { displayName, isKind, keyOfRef, type KubeObject, type ObjectRef, refTo } from '../api/objects.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { DEFAULT_CONFIG } from '../scheduler/config.js';
 import { unmodelled } from '../simulation/outcome/unmodelled.js';
@@ -15,7 +15,6 @@ import { type Filling, fill } from './capacity/fill.js';
 import { cautionsOf, type Mould, mouldOf } from './capacity/mould.js';
 import { type ResourceUse, resourceUse } from './capacity/resources.js';
 import { asApplied } from './explain.js';
-import { keyOfRef } from './fixes/revisions.js';
 import { lacksIn } from './lack.js';
 
 export interface CapacityRequest {

@@ -1,11 +1,11 @@
 /** The main job: a change's plan, with the repairs for what it leaves stuck. */
+import { keyOfRef } from '../api/objects.js';
 import type { Cluster } from '../cluster/cluster.js';
 import type { ObjectPlan, Plan, ProposedChange, Warning, WorkloadPlan } from '../simulation/plan.js';
 import { simulate } from '../simulation/simulate.js';
 import type { WorldOptions } from '../simulation/world.js';
 import type { Advice } from './fix.js';
 import { type Advised, prepareAdvice } from './fixes/advise.js';
-import { keyOfRef } from './fixes/revisions.js';
 import { isAbout, isStuck, troublesOf } from './fixes/trouble.js';
 
 export type AdvisedObject = ObjectPlan & Advice;

@@ -45,6 +45,11 @@ export function refTo({ kind, metadata: { namespace, name } }: KubeObject): Obje
   return { kind, namespace, name };
 }
 
+/** For maps and sets. It leaves out the API group. */
+export function keyOfRef({ kind, namespace = '', name }: ObjectRef): string {
+  return `${kind}/${namespace}/${name}`;
+}
+
 /** `deployment/web`, or `shop/deployment/web` outside the default namespace. */
 export function displayName({ kind, namespace, name }: ObjectRef): string {
   return `${namespace && namespace !== 'default' ? `${namespace}/` : ''}${kind.toLowerCase()}/${name}`;

@@ -1,6 +1,6 @@
 /** What happens to each workload during a simulation: how it stood before, its low point, and the steps of its update. */
 import type { Pod } from '../api/generated/types.js';
-import { controllerOf, isKind, type KubeObject, type ObjectRef } from '../api/objects.js';
+import { controllerOf, isKind, keyOfRef, type KubeObject, type ObjectRef } from '../api/objects.js';
 import { isPending, isReady } from '../api/pods.js';
 import type { Change, Cluster, Followers } from '../cluster/cluster.js';
 import { altersCounts, Roster } from './rosters.js';
@@ -137,7 +137,7 @@ export class Chronicle implements Observer {
     const known = this.#byUid.get(uid);
     if (known) return known;
     const ref = workloadOf(object, this.#cluster);
-    const key = `${ref.kind}/${ref.namespace}/${ref.name}`;
+    const key = keyOfRef(ref);
     const story = this.#stories.get(key) ?? this.#begin(ref, uid, change);
     this.#stories.set(key, story);
     if (uid) this.#byUid.set(uid, story);

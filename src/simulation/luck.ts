@@ -1,6 +1,6 @@
 /** Finds out whether a tie or a race decides a plan, by playing the change again with the other choices. */
 import type { Pod } from '../api/generated/types.js';
-import { controllerOf, displayName, entry, type ObjectRef } from '../api/objects.js';
+import { controllerOf, displayName, entry, keyOfRef } from '../api/objects.js';
 import { occupiedNode } from '../api/pods.js';
 import { claimsOf } from '../api/volumes.js';
 import type { Cluster } from '../cluster/cluster.js';
@@ -122,17 +122,17 @@ function crowding(): Luck['place'] {
   };
 }
 
-const keyOf = ({ kind, namespace, name }: ObjectRef): string => `${kind}/${namespace}/${name}`;
-
 function stuckIn({ workloads }: Plan): Map<string, WorkloadPlan> {
-  return new Map(workloads.filter(({ problems }) => problems.length > 0).map((each) => [keyOf(each), each]));
+  return new Map(
+    workloads.filter(({ problems }) => problems.length > 0).map((each) => [keyOfRef(each), each]),
+  );
 }
 
 /** At most one warning of each kind for a workload. */
 export function luckWarnings(own: Plan, outcomes: readonly (Trial & { readonly plan: Plan })[]): Warning[] {
   const ownStuck = stuckIn(own);
   const warnings = new Map<string, Warning>();
-  const skewKey = ({ kind, object }: Warning): string => `${kind} ${object && keyOf(object)}`;
+  const skewKey = ({ kind, object }: Warning): string => `${kind} ${object && keyOfRef(object)}`;
   const known = new Set(own.warnings.map(skewKey));
   for (const { cause, plan } of outcomes) {
     const stuck = stuckIn(plan);

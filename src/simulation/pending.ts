@@ -1,7 +1,7 @@
 /** Pods that wait for a node: which they are, which are alike, and what they wait for. */
 import { claimNameOf } from '../api/claims.js';
 import type { Pod, PodSpec } from '../api/generated/types.js';
-import { byName } from '../api/objects.js';
+import { byName, keyOfRef } from '../api/objects.js';
 import { isPending } from '../api/pods.js';
 import { requirementsOf } from '../api/selectors.js';
 import { claimsOf } from '../api/volumes.js';
@@ -59,17 +59,13 @@ export function likenessOf(pod: Pod, cluster: Cluster): string {
   return shapeOf(isFresh ? { ...anonymous, spec: withoutTemplates(spec) } : anonymous) ?? identityOf(pod);
 }
 
-export function claimKey(kind: string, namespace: string | undefined, name: string): string {
-  return `${kind}/${namespace}/${name}`;
-}
-
 /** The claims whose change could let the pod in. */
 export function claimKeysOf(pod: Pod): string[] {
   const { namespace } = pod.metadata;
   const deviceClaims = (pod.spec.resourceClaims ?? []).flatMap((each) => claimNameOf(pod, each) ?? []);
   return [
-    ...claimsOf(pod).map(({ name }) => claimKey('PersistentVolumeClaim', namespace, name)),
-    ...deviceClaims.map((name) => claimKey('ResourceClaim', namespace, name)),
+    ...claimsOf(pod).map(({ name }) => keyOfRef({ kind: 'PersistentVolumeClaim', namespace, name })),
+    ...deviceClaims.map((name) => keyOfRef({ kind: 'ResourceClaim', namespace, name })),
   ];
 }
 

@@ -2,7 +2,7 @@
 import { released } from '../api/claims.js';
 import type { PersistentVolume, Pod, PodStatus, ResourceClaim } from '../api/generated/types.js';
 import { withEntries } from '../api/model/json.js';
-import type { Kind, KubeObject } from '../api/objects.js';
+import { keyOfRef, type Kind, type KubeObject } from '../api/objects.js';
 import { isPending, isTerminating, occupiedNode } from '../api/pods.js';
 import type { Change, Followers } from '../cluster/cluster.js';
 import { oncePer } from '../cluster/memo.js';
@@ -12,7 +12,7 @@ import { staleClaimOf } from '../scheduler/stale-claims.js';
 import { disrupted } from './conditions.js';
 import { Kubelets } from './kubelets.js';
 import { podsOnNode } from './nodes.js';
-import { claimKey, pendingPods } from './pending.js';
+import { pendingPods } from './pending.js';
 import { SchedulingQueue } from './scheduling-queue.js';
 import type { Observer, World } from './world.js';
 
@@ -146,11 +146,14 @@ export class Scheduling implements Observer {
     if (!after) return;
     const { claimRef } = after.spec;
     if (!claimRef) this.#queue.wakeAll();
-    else this.#queue.wakeForClaim(claimKey('PersistentVolumeClaim', claimRef.namespace, claimRef.name ?? ''));
+    else
+      this.#queue.wakeForClaim(
+        keyOfRef({ kind: 'PersistentVolumeClaim', namespace: claimRef.namespace, name: claimRef.name ?? '' }),
+      );
   }
 
   #noticeClaim({ kind, metadata }: KubeObject): void {
-    this.#queue.wakeForClaim(claimKey(kind, metadata.namespace, metadata.name));
+    this.#queue.wakeForClaim(keyOfRef({ kind, namespace: metadata.namespace, name: metadata.name }));
   }
 }
 

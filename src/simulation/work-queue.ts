@@ -1,5 +1,5 @@
 /** The objects that wait for one controller, each once, in the order in which they came. */
-import type { KubeObject } from '../api/objects.js';
+import { keyOfRef, type KubeObject } from '../api/objects.js';
 import type { Controller } from './controller.js';
 
 export class WorkQueue {
@@ -30,5 +30,5 @@ export class WorkQueue {
 
 /** The same for every version of an object. */
 export function identityOf({ kind, metadata: { uid, namespace, name } }: KubeObject): string {
-  return uid ?? `${kind}/${namespace}/${name}`;
+  return uid ?? keyOfRef({ kind, namespace, name });
 }

@@ -1,9 +1,8 @@
 /** Tells like harms as one finding, so that a large cluster reads as a few lines. */
-import type { ObjectRef } from '../../api/objects.js';
+import { keyOfRef, type ObjectRef } from '../../api/objects.js';
 import { addCount, ensure, groupBy } from '../../cluster/multimap.js';
 import type { Problem } from '../../simulation/plan.js';
 import type { Advice } from '../fix.js';
-import { keyOfRef } from '../fixes/revisions.js';
 import type { Check, Drill } from './drills.js';
 import type { Harm } from './harms.js';
 import type { Mender } from './mender.js';

@@ -1,9 +1,8 @@
 /** What a drill did to each workload, with a summary that is the same for all that suffer alike. */
-import { controllerOf, displayName, type ObjectRef } from '../../api/objects.js';
+import { controllerOf, displayName, keyOfRef, type ObjectRef } from '../../api/objects.js';
 import { listed } from '../../api/words.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import type { BlockedEviction, Plan, Problem, Warning, WorkloadPlan } from '../../simulation/plan.js';
-import { keyOfRef } from '../fixes/revisions.js';
 import type { Trouble } from '../fixes/trouble.js';
 import { lacksIn } from '../lack.js';
 import type { Check, Drill } from './drills.js';

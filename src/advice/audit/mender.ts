@@ -1,11 +1,11 @@
 /** Searches for the fixes of an audit, within one allowance of work for them all. */
-import type { ObjectRef } from '../../api/objects.js';
+import { keyOfRef, type ObjectRef } from '../../api/objects.js';
 import type { Plan, ProposedChange } from '../../simulation/plan.js';
 import { simulateLuck } from '../../simulation/simulate.js';
 import { isWorkload } from '../../simulation/workloads.js';
 import type { Advice } from '../fix.js';
 import { prepareAdvice } from '../fixes/advise.js';
-import { keyOfRef, refOfManifest } from '../fixes/revisions.js';
+import { refOfManifest } from '../fixes/revisions.js';
 import type { Scenario } from '../fixes/trial.js';
 import { isAbout, troublesOf } from '../fixes/trouble.js';
 import type { Harm } from './harms.js';

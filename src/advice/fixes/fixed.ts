@@ -1,11 +1,10 @@
 /** The manifests of a change with a fix made for everything that is stuck. */
-import { displayName } from '../../api/objects.js';
+import { displayName, keyOfRef } from '../../api/objects.js';
 import type { Plan } from '../../simulation/plan.js';
 import { budgetFor } from './advise.js';
 import { wordsFor } from './describe.js';
 import { proposalsFor } from './proposers/index.js';
 import { type Edit, WEIGHT } from './remedy.js';
-import { keyOfRef } from './revisions.js';
 import { isAcceptable, type Repair, Search, type Start } from './search.js';
 import { situationOf } from './situation.js';
 import { attempt, type Scenario, type Trial } from './trial.js';

@@ -5,9 +5,10 @@ import { isList, withEntries } from '../../api/model/json.js';
 import {
   entry,
   type FieldPath,
+  keyOfRef,
   type Kind,
-  type KubeObject,
   kindOf,
+  type KubeObject,
   type ObjectRef,
 } from '../../api/objects.js';
 import { toHeldVersion, toVersion } from '../../api/versions.js';
@@ -20,10 +21,6 @@ import type { Edit } from './remedy.js';
 
 const SERVER_ANNOTATION =
   /^(kubectl\.kubernetes\.io\/last-applied-configuration|deployment\.kubernetes\.io\/revision|deprecated\.daemonset\..*)$/;
-
-export function keyOfRef({ kind, namespace = '', name }: ObjectRef): string {
-  return `${kind}/${namespace}/${name}`;
-}
 
 export function refOfManifest(object: KubeObject, { namespace = 'default' }: ProposedChange): ObjectRef {
   const { kind, metadata } = object;

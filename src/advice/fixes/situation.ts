@@ -1,6 +1,6 @@
 /** What a proposer is told: one trouble, and the cluster as the simulation left it. */
 import type { PodSpec } from '../../api/generated/types.js';
-import { type FieldPath, isKind, type KubeObject, type ObjectRef } from '../../api/objects.js';
+import { type FieldPath, isKind, keyOfRef, type KubeObject, type ObjectRef } from '../../api/objects.js';
 import { inNamespace } from '../../api/reading.js';
 import { toStored } from '../../api/stored.js';
 import type { Cluster } from '../../cluster/cluster.js';
@@ -13,7 +13,7 @@ import type { Plan, Problem, ProposedChange } from '../../simulation/plan.js';
 import { podFrom } from '../../simulation/replicas.js';
 import { isWorkload, templateOf } from '../../simulation/workloads.js';
 import { append, type Edit, type Proposal, set } from './remedy.js';
-import { indexOfManifest, keyOfRef, stored } from './revisions.js';
+import { indexOfManifest, stored } from './revisions.js';
 import { isStuck, shortfallOf, type Trouble, troublesOf } from './trouble.js';
 
 export type Proposer = (situation: Situation) => Proposal[];

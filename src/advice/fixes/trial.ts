@@ -1,6 +1,6 @@
 /** Simulates the whole plan again with some edits made, and undoes it. */
 import { BerthError } from '../../api/error.js';
-import { isKind, type KubeObject, type ObjectRef } from '../../api/objects.js';
+import { isKind, keyOfRef, type KubeObject, type ObjectRef } from '../../api/objects.js';
 import { isBound } from '../../api/volumes.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import type { SchedulerConfig } from '../../scheduler/config.js';
@@ -10,7 +10,7 @@ import { simulate } from '../../simulation/simulate.js';
 import { World } from '../../simulation/world.js';
 import type { Revision } from '../fix.js';
 import type { Edit } from './remedy.js';
-import { keyOfRef, refOfManifest, revisedManifests, revisionsFor, stored } from './revisions.js';
+import { refOfManifest, revisedManifests, revisionsFor, stored } from './revisions.js';
 
 /** What is to be repaired. */
 export interface Scenario {

@@ -1,8 +1,7 @@
 /** What a plan finds wrong with one object, and whether another plan has mended it. */
-import type { ObjectRef } from '../../api/objects.js';
+import { keyOfRef, type ObjectRef } from '../../api/objects.js';
 import { effectOf, topicOf } from '../../scheduler/reasons/reason.js';
 import type { Plan, Problem, Warning, WorkloadPlan } from '../../simulation/plan.js';
-import { keyOfRef } from './revisions.js';
 
 type Risk = Extract<Warning, { kind: 'luck' | 'skewed-spread' | 'cannot-update' | 'existing-trouble' }>;
 

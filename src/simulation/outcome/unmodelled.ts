@@ -6,8 +6,9 @@ import {
   entry,
   groupOf,
   isKind,
-  type KubeObject,
+  keyOfRef,
   kindOf,
+  type KubeObject,
   type ObjectRef,
   refTo,
 } from '../../api/objects.js';
@@ -31,7 +32,7 @@ const INJECTORS = [
 const BY_TARGET: Grouping<'HorizontalPodAutoscaler'> = {
   kind: 'HorizontalPodAutoscaler',
   keys: ({ metadata, spec: { scaleTargetRef } }) => [
-    `${scaleTargetRef.kind}/${metadata.namespace}/${scaleTargetRef.name}`,
+    keyOfRef({ ...scaleTargetRef, namespace: metadata.namespace }),
   ],
 };
 
@@ -53,10 +54,8 @@ export function unmodelled(
       ];
       return notes.flatMap((message) => (message ? note(message, object) : []));
     }),
-    ...workloads.flatMap(({ kind, namespace, name }) =>
-      [...cluster.lookup(BY_TARGET, `${kind}/${namespace}/${name}`)]
-        .sort(byName)
-        .map((hpa) => note(noteOn(hpa)!, hpa)),
+    ...workloads.flatMap((workload) =>
+      [...cluster.lookup(BY_TARGET, keyOfRef(workload))].sort(byName).map((hpa) => note(noteOn(hpa)!, hpa)),
     ),
     ...(workloads.some(({ problems }) => problems.some(({ kind }) => kind === 'pending'))
       ? autoscalers(cluster)
