@@ -18,7 +18,7 @@ import { bringToRest } from '../simulation/rest.js';
 import { stagePod } from '../simulation/stage.js';
 import { submit } from '../simulation/submit.js';
 import { objectsNamed } from '../simulation/targets.js';
-import { isWorkload } from '../simulation/workloads.js';
+import { runsPods } from '../simulation/workloads.js';
 import { World } from '../simulation/world.js';
 
 export interface ExplainRequest {
@@ -81,8 +81,6 @@ export function explainPods(
     return { pods, warnings: world.warnings };
   });
 }
-
-const runsPods = (object: KubeObject): boolean => isWorkload(object) || isKind(object, 'Pod');
 
 function subjectsOf(request: ExplainRequest, world: World): KubeObject[] {
   const { manifests = [], targets = [], namespace = 'default', pending = {} } = request;

@@ -8,6 +8,10 @@ import type {
 } from './generated/types.js';
 import { compareText, entry } from './objects.js';
 
+/** The two fields of an affinity, to nodes or to pods. */
+export const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
+export const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
+
 export type Labels = Readonly<Record<string, string>>;
 export type Requirement = LabelSelectorRequirement;
 

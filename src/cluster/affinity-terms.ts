@@ -2,7 +2,7 @@
 import type { Affinity, Pod, PodAffinityTerm } from '../api/generated/types.js';
 import type { FieldPath } from '../api/objects.js';
 import { namespaceOf, occupiedNode } from '../api/pods.js';
-import { type Labels, matchesSelector, requirementsOf } from '../api/selectors.js';
+import { type Labels, matchesSelector, PREFERRED, REQUIRED, requirementsOf } from '../api/selectors.js';
 import type { Cluster, Followers, Index } from './cluster.js';
 import { keyOf, oncePer } from './memo.js';
 import { ensure } from './multimap.js';
@@ -26,8 +26,6 @@ export interface CarriedTerm extends Term {
   readonly carriers: Tally;
 }
 
-const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
-const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
 /** A term without a selector matches no pod. */
 const NOTHING = [{ key: '', operator: 'In', values: [] }];
 

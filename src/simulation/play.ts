@@ -1,5 +1,5 @@
 /** One run of a change, from the first manifest to the plan. */
-import { compareText, isKind, type KubeObject, refTo } from '../api/objects.js';
+import { compareText, type KubeObject, refTo } from '../api/objects.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { Chronicle, type Story } from './chronicle.js';
 import { Disruptions } from './disruptions.js';
@@ -10,7 +10,7 @@ import { Scheduling } from './scheduling.js';
 import { restart, type Submission, submit } from './submit.js';
 import { objectsNamed } from './targets.js';
 import { VolumeLog } from './volumes/log.js';
-import { desiredPods, isWorkload } from './workloads.js';
+import { desiredPods, isWorkload, runsPods } from './workloads.js';
 import { World, type WorldOptions } from './world.js';
 
 export interface Run {
@@ -95,10 +95,6 @@ function endFinishedUpdates(world: World): void {
     if (subject && isWorkload(subject) && story.timeline?.isComplete(desiredPods(subject, world.cluster)))
       story.timeline.end();
   }
-}
-
-function runsPods(object: KubeObject): boolean {
-  return isWorkload(object) || isKind(object, 'Pod');
 }
 
 function workloadPlans(submissions: readonly Submission[], world: World): WorkloadPlan[] {

@@ -29,6 +29,10 @@ export function isWorkload(object: KubeObject): object is Workload {
   return IS_WORKLOAD.has(kindOf(object));
 }
 
+export function runsPods(object: KubeObject): boolean {
+  return isWorkload(object) || isKind(object, 'Pod');
+}
+
 /** Undefined only for a ReplicationController, which may have none. */
 export function templateOf(workload: Workload): PodTemplateSpec | undefined {
   return workload.kind === 'CronJob' ? workload.spec.jobTemplate.spec.template : workload.spec.template;

@@ -13,15 +13,14 @@ import {
   matchesSelector,
   matchesTerm,
   meets,
+  PREFERRED,
+  REQUIRED,
   type Requirement,
 } from '../../api/selectors.js';
 import { keyOf } from '../../cluster/memo.js';
 import type { LabelMismatch } from '../reasons/placement.js';
 import type { Rule } from '../rule.js';
 import { relativeToHighest } from '../scores.js';
-
-const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
-const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
 
 /** A node must match the pod's selector and required affinity, and scores by the preferences that it meets. */
 export const nodeAffinity: Rule = {

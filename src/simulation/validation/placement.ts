@@ -7,6 +7,7 @@ import type {
   Toleration,
   TopologySpreadConstraint,
 } from '../../api/generated/types.js';
+import { PREFERRED, REQUIRED } from '../../api/selectors.js';
 import {
   checkLabel,
   checkLabelSelector,
@@ -17,9 +18,6 @@ import {
   qualifiedName,
 } from './names.js';
 import type { Place } from './place.js';
-
-const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
-const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
 
 export function checkPlacement(spec: PodSpec, place: Place): void {
   const { topologySpreadConstraints: constraints } = spec;

@@ -2,13 +2,12 @@
 import type { PodAffinityTerm, TopologySpreadConstraint } from '../../../api/generated/types.js';
 import { POD_TEMPLATE_HASH } from '../../../api/labels.js';
 import type { FieldPath } from '../../../api/objects.js';
+import { PREFERRED, REQUIRED } from '../../../api/selectors.js';
 import type { Skew } from '../../../scheduler/reasons/neighbours.js';
 import { type Proposal, single, WEIGHT } from '../remedy.js';
 import { ofKind, problemsOfKind, type Situation, type Subject } from '../situation.js';
 import { isStuck } from '../trouble.js';
 
-const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
-const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
 const BY_REVISION = `matchLabelKeys: [${POD_TEMPLATE_HASH}]`;
 
 export function proposeForNeighbours(situation: Situation): Proposal[] {
