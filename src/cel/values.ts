@@ -46,9 +46,9 @@ export class Semver {
   compare(other: Semver): number {
     const [mine, theirs] = [this.prerelease, other.prerelease];
     return (
-      firstDifference(this.release, other.release, order) ||
+      compareInTurn(this.release, other.release, order) ||
       order(mine.length === 0, theirs.length === 0) ||
-      firstDifference(mine, theirs, compareLabels)
+      compareInTurn(mine, theirs, compareLabels)
     );
   }
 }
@@ -66,7 +66,7 @@ function compareLabels(a: string, b: string): number {
   return aIsNumber && bIsNumber ? order(BigInt(a), BigInt(b)) : order(bIsNumber, aIsNumber) || order(a, b);
 }
 
-function firstDifference<T>(a: readonly T[], b: readonly T[], compare: (a: T, b: T) => number): number {
+function compareInTurn<T>(a: readonly T[], b: readonly T[], compare: (a: T, b: T) => number): number {
   for (const [index, mine] of a.entries()) {
     const theirs = b[index];
     const difference = theirs === undefined ? 1 : compare(mine, theirs);

@@ -8,7 +8,7 @@ import { leewayOf } from './controllers/deployment-sets.js';
 import { nodesHoldingDisks } from './luck.js';
 import type { Plan, ProposedChange, Warning, WorkloadPlan } from './plan.js';
 import { podFrom } from './replicas.js';
-import { countOf, podsOfWorkload } from './workloads.js';
+import { resolveCount, podsOfWorkload } from './workloads.js';
 import type { World } from './world.js';
 
 /** `simulate` must leave the cluster as it is, and warn of luck. */
@@ -53,7 +53,9 @@ function surging(
   if (kind !== 'Deployment' && kind !== 'DaemonSet') return undefined;
   const workload = cluster.get(kind, namespace, name);
   if (workload?.kind === 'DaemonSet') {
-    return countOf(workload.spec.updateStrategy?.rollingUpdate?.maxSurge, 1, 'up') > 0 ? workload : undefined;
+    return resolveCount(workload.spec.updateStrategy?.rollingUpdate?.maxSurge, 1, 'up') > 0
+      ? workload
+      : undefined;
   }
   if (!workload || workload.spec.paused) return undefined;
   const { surge, unavailable } = leewayOf(workload);

@@ -138,8 +138,8 @@ export function shortOfPods(namespace: string | undefined, cluster: Cluster): Po
   return SHORT.flatMap((grouping) => [...cluster.lookup(grouping, namespace ?? '')]);
 }
 
-/** A count, or a percentage of `total`. */
-export function countOf(value: IntOrString | undefined, total: number, rounding: 'up' | 'down'): number {
+/** The number of pods that a field such as `maxSurge` means: a count, or a percentage of `total`. */
+export function resolveCount(value: IntOrString | undefined, total: number, rounding: 'up' | 'down'): number {
   if (typeof value !== 'string') return value ?? 0;
   const exact = (Number.parseInt(value, 10) * total) / 100 || 0;
   return rounding === 'up' ? Math.ceil(exact) : Math.floor(exact);

@@ -16,7 +16,7 @@ import { anchorOf } from '../../cluster/selector-index.js';
 import type { Controller } from '../controller.js';
 import { controllerOfKind, ownerBehind } from '../owners.js';
 import { altersCounts } from '../rosters.js';
-import { countOf, desiredPods, isWorkload } from '../workloads.js';
+import { resolveCount, desiredPods, isWorkload } from '../workloads.js';
 import type { Observer, World } from '../world.js';
 import { updateStatus, whenSpecChanges } from './status.js';
 
@@ -49,8 +49,8 @@ export function standingOf(budget: PodDisruptionBudget, world: World): PodDisrup
       : covered.pods;
   const desiredHealthy =
     maxUnavailable === undefined
-      ? countOf(minAvailable, expectedPods, 'up')
-      : Math.max(expectedPods - countOf(maxUnavailable, expectedPods, 'up'), 0);
+      ? resolveCount(minAvailable, expectedPods, 'up')
+      : Math.max(expectedPods - resolveCount(maxUnavailable, expectedPods, 'up'), 0);
   const disruptionsAllowed = expectedPods > 0 ? Math.max(covered.healthy - desiredHealthy, 0) : 0;
   return { expectedPods, currentHealthy: covered.healthy, desiredHealthy, disruptionsAllowed };
 }

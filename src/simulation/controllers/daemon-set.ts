@@ -9,7 +9,7 @@ import { Chronicle } from '../chronicle.js';
 import type { Controller } from '../controller.js';
 import { createReplica } from '../replicas.js';
 import { ownerOfPod, Rosters } from '../rosters.js';
-import { countOf, isActive, podsOwnedBy, revisionOf } from '../workloads.js';
+import { resolveCount, isActive, podsOwnedBy, revisionOf } from '../workloads.js';
 import type { Observer, World } from '../world.js';
 import { claimOn, pinnedTo, targetNodeOf, withDaemonTolerations } from './daemon-pods.js';
 import { remembered } from './memory.js';
@@ -121,8 +121,8 @@ class Coverage {
   /** An old pod that isn't ready serves nobody, so it is replaced whatever the limit. */
   #update(): void {
     const { maxSurge, maxUnavailable } = this.#set.spec.updateStrategy?.rollingUpdate ?? {};
-    const surge = countOf(maxSurge, this.#stages.size, 'up');
-    const pace = surge || countOf(maxUnavailable, this.#stages.size, 'up') || 1;
+    const surge = resolveCount(maxSurge, this.#stages.size, 'up');
+    const pace = surge || resolveCount(maxUnavailable, this.#stages.size, 'up') || 1;
     this.#world.observer(Chronicle).aim(this.#set, { revision: this.#revision, pace });
 
     const inFlight = (): number => (surge ? this.#count('surging') : this.#count('vacant', 'unavailable'));

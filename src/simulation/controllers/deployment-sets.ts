@@ -10,7 +10,7 @@ import { oncePer } from '../../cluster/memo.js';
 import { digest } from '../identity.js';
 import { controlledBy, dependentsOfKind } from '../owners.js';
 import { labelled } from '../replicas.js';
-import { countOf } from '../workloads.js';
+import { resolveCount } from '../workloads.js';
 import type { World } from '../world.js';
 
 export const REVISION = 'deployment.kubernetes.io/revision';
@@ -36,8 +36,8 @@ export function leewayOf(deployment: Deployment): Leeway {
   const { type, rollingUpdate } = deployment.spec.strategy ?? {};
   if (type === 'Recreate') return { surge: 0, unavailable: 0 };
   const replicas = sizeOf(deployment);
-  const surge = countOf(rollingUpdate?.maxSurge ?? '25%', replicas, 'up');
-  const unavailable = countOf(rollingUpdate?.maxUnavailable ?? '25%', replicas, 'down');
+  const surge = resolveCount(rollingUpdate?.maxSurge ?? '25%', replicas, 'up');
+  const unavailable = resolveCount(rollingUpdate?.maxUnavailable ?? '25%', replicas, 'down');
   return { surge, unavailable: Math.min(surge + unavailable === 0 ? 1 : unavailable, replicas) };
 }
 

@@ -32,8 +32,8 @@ const ordinalsOf = remembered(
   ({ spec }) => spec,
 );
 
-const lowest = (a: number, b: number): number => a - b;
-const highest = (a: number, b: number): number => b - a;
+const lowestFirst = (a: number, b: number): number => a - b;
+const highestFirst = (a: number, b: number): number => b - a;
 
 function isHealthy(pod: Pod | undefined): boolean {
   return pod !== undefined && isReady(pod) && !isTerminating(pod) && !isFinished(pod);
@@ -56,24 +56,24 @@ class Ordinals {
   readonly #latest: Revision;
   #established: Revision;
 
-  readonly #vacant = new Shortlist(lowest, (ordinal) => {
+  readonly #vacant = new Shortlist(lowestFirst, (ordinal) => {
     const pod = this.#podAt(ordinal);
     return this.#isWanted(ordinal) && (!pod || isFinished(pod));
   });
   readonly #unhealthy = new Shortlist(
-    lowest,
+    lowestFirst,
     (ordinal) => this.#isWanted(ordinal) && !isHealthy(this.#podAt(ordinal)),
   );
   /** In order, the next surplus pod waits until the last is gone. In parallel it doesn't. */
-  readonly #surplus = new Shortlist(highest, (ordinal) => {
+  readonly #surplus = new Shortlist(highestFirst, (ordinal) => {
     const pod = this.#surplusAt(ordinal);
     return pod !== undefined && (this.#isOrdered || !isTerminating(pod));
   });
-  readonly #unhealthySurplus = new Shortlist(lowest, (ordinal) => {
+  readonly #unhealthySurplus = new Shortlist(lowestFirst, (ordinal) => {
     const pod = this.#surplusAt(ordinal);
     return pod !== undefined && !isHealthy(pod);
   });
-  readonly #notUpdated = new Shortlist(highest, (ordinal) => {
+  readonly #notUpdated = new Shortlist(highestFirst, (ordinal) => {
     const pod = this.#podAt(ordinal);
     const isDone = isHealthy(pod) && revisionOf(pod!) === this.#latest.label;
     return ordinal >= this.#partition && ordinal < this.#end && !isDone;
