@@ -20,7 +20,7 @@ export interface StellarService {
   readonly placementPreference?: Preference;
 }
 
-export const MAX_SERVICE_REPLICAS = 100_000;
+const MAX_SERVICE_REPLICAS = 100_000;
 
 export function replicasOf({ replicas }: StellarService): number {
   if (replicas <= MAX_SERVICE_REPLICAS) return Number(replicas) || 1;

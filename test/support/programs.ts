@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
-export const KUBERNETES_VERSION = '1.34.3';
+const KUBERNETES_VERSION = '1.34.3';
 
 const PROGRAMS = [
   'etcd',

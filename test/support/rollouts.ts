@@ -21,7 +21,7 @@ export function object(
   return { apiVersion, kind, metadata: { name, uid: `${kind}-${name}`, ...metadata }, ...fields };
 }
 
-export function controlledBy({
+function controlledBy({
   apiVersion,
   kind,
   metadata: { name, uid = '' },

@@ -7,7 +7,7 @@ const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 const CONTROLLER_ATTACHES = 'volumes.kubernetes.io/controller-managed-attach-detach';
 
 /** What a kubelet adds when it registers its node. */
-export async function registerNode(admin: Admin, node: Node): Promise<void> {
+async function registerNode(admin: Admin, node: Node): Promise<void> {
   const { name, labels, annotations } = node.metadata;
   if (annotations?.[CONTROLLER_ATTACHES]) return;
   const room = { pods: '110', ...node.status?.allocatable };

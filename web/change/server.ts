@@ -12,7 +12,7 @@ export interface Change {
 
 export const NO_CHANGE: Change = { manifests: '', namespace: '', drains: [], losses: [] };
 
-export function isEmpty({ manifests, drains, losses }: Change): boolean {
+function isEmpty({ manifests, drains, losses }: Change): boolean {
   return manifests.trim() === '' && drains.length + losses.length === 0;
 }
 

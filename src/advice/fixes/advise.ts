@@ -89,7 +89,7 @@ function adviceFrom(
 }
 
 /** The fixes for what a scenario does to one workload. None if it comes to no harm. */
-export function adviceFor(workload: ObjectRef, scenario: Scenario): Advice {
+function adviceFor(workload: ObjectRef, scenario: Scenario): Advice {
   const { cluster, change, config } = scenario;
   const finish = cluster.whatIf(() => {
     const plan = simulate(cluster, change, { config });
