@@ -102,26 +102,34 @@ async function customKindsMatching(
   return kinds.filter((_, index) => matches[index]);
 }
 
+interface Wanted {
+  readonly kind: Kind;
+  /** Absent for all namespaces. */
+  readonly namespace?: string;
+}
+
 /** Follows what may explain these pods, which are not ready. */
 export async function followCauses(
   mirror: StatusMirror,
   discovery: Discovery,
   pods: readonly Pod[],
 ): Promise<void> {
-  const follow = async (kind: Kind, namespace?: string): Promise<void> => {
-    const resource = await discovery.modelled(kind);
-    if (resource) mirror.follow(resource, namespace);
-  };
-  const starts: Promise<void>[] = [];
-  const followIn = (kind: Kind, needs: (pod: Pod) => unknown): void => {
-    const namespaces = new Set(pods.filter(needs).map(({ metadata }) => metadata.namespace));
-    for (const namespace of namespaces) starts.push(follow(kind, namespace));
-  };
-  const hasVolumes = (pod: Pod): boolean => claimsOf(pod).length > 0;
-  followIn('PersistentVolumeClaim', hasVolumes);
-  followIn('ResourceClaim', ({ spec }) => spec.resourceClaims?.length);
   if (pods.length === 0) return;
+  const inNamespacesOf = (kind: Kind, needs: (pod: Pod) => unknown): Wanted[] =>
+    [...new Set(pods.filter(needs).map(({ metadata }) => metadata.namespace))].map((namespace) => ({
+      kind,
+      namespace,
+    }));
+  const hasVolumes = (pod: Pod): boolean => claimsOf(pod).length > 0;
   const isRefused = pods.some(schedulerRefusal);
   const kinds = isRefused ? PLACEMENT : pods.some(hasVolumes) ? SURROUNDINGS : (['Node'] as const);
-  await Promise.all([...starts, ...kinds.map((kind) => follow(kind))]);
+  const wanted: Wanted[] = [
+    ...kinds.map((kind) => ({ kind })),
+    ...inNamespacesOf('PersistentVolumeClaim', hasVolumes),
+    ...inNamespacesOf('ResourceClaim', ({ spec }) => spec.resourceClaims?.length),
+  ];
+  // Followed in this order and not in that of the answers, since a warning names the first few that are refused.
+  const resources = await Promise.all(wanted.map(({ kind }) => discovery.modelled(kind)));
+  for (const [index, resource] of resources.entries())
+    if (resource) mirror.follow(resource, wanted[index]?.namespace);
 }
