@@ -50,6 +50,11 @@ export function keyOfRef({ kind, namespace = '', name }: ObjectRef): string {
   return `${kind}/${namespace}/${name}`;
 }
 
+/** The same for every version of an object. */
+export function identityOf({ kind, metadata: { uid, namespace, name } }: KubeObject): string {
+  return uid ?? keyOfRef({ kind, namespace, name });
+}
+
 /** `deployment/web`, or `shop/deployment/web` outside the default namespace. */
 export function displayName({ kind, namespace, name }: ObjectRef): string {
   return `${namespace && namespace !== 'default' ? `${namespace}/` : ''}${kind.toLowerCase()}/${name}`;

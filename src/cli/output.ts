@@ -5,7 +5,8 @@ import type { Colors } from 'picocolors/types.js';
 import { jsonText } from '../report/json.js';
 import { outlineMarkdown } from '../report/markdown.js';
 import type { Outline } from '../report/outline.js';
-import { oneLine, outlineText } from '../report/text.js';
+import { oneLine } from '../report/printable.js';
+import { outlineText } from '../report/text.js';
 import { clearProgress } from './progress.js';
 
 const WRITE_SIZE = 2 ** 16;

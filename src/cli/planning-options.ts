@@ -1,7 +1,8 @@
 /** The options that `plan`, `explain`, `capacity` and `audit` share. */
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import type { KubeconfigOptions } from '../sources/kubeconfig.js';
 import { addConnectionOptions } from './connection.js';
+import { append } from './option-values.js';
 
 export interface PlanningFlags<Format extends string = never> extends KubeconfigOptions {
   readonly cluster?: readonly string[];
@@ -12,19 +13,6 @@ export interface PlanningFlags<Format extends string = never> extends Kubeconfig
   readonly schedulerConfig?: string;
   readonly verbose?: boolean;
   readonly output: 'text' | 'json' | 'markdown' | Format;
-}
-
-/** Collects the values of a repeatable option. */
-export function append(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
-}
-
-/** Parses the value of an option that counts something. */
-export function countUpTo(most: number): (text: string) => number {
-  return (text) => {
-    if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);
-  };
 }
 
 export function addPlanningOptions(command: Command, moreFormats: readonly string[] = []): Command {

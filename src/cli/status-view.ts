@@ -2,8 +2,8 @@
 import { createLogUpdate } from 'log-update';
 import type { Colors } from 'picocolors/types.js';
 import { displayName } from '../api/objects.js';
+import { oneLine } from '../report/printable.js';
 import { changeLine, type Screen, statusFrame } from '../report/status.js';
-import { oneLine } from '../report/text.js';
 import type { ResourceStatus } from '../status/result.js';
 import { warn } from './output.js';
 

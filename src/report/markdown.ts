@@ -1,7 +1,6 @@
 /** An outline for a pull request comment or a CI summary, in GitHub's Markdown. */
 import type { Block, Outline, Section, Tone } from './outline.js';
-import { printable } from './printable.js';
-import { oneLine } from './text.js';
+import { oneLine, printable } from './printable.js';
 
 const MARKS: Readonly<Record<Tone, string>> = { good: '✅', bad: '❌', note: 'ℹ️' };
 

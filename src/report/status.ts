@@ -5,8 +5,7 @@ import { counted } from '../api/words.js';
 import type { ContainerLog, ResourceStatus, StatusResult } from '../status/result.js';
 import { formatDuration } from '../status/time.js';
 import type { Progress } from '../status/workloads.js';
-import { printable } from './printable.js';
-import { oneLine } from './text.js';
+import { oneLine, printable } from './printable.js';
 
 const BAR_WIDTH = 12;
 /** The mark, and the spaces between a row's columns. */

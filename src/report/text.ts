@@ -1,7 +1,7 @@
 /** An outline for a terminal or a log. */
 import type { Colors } from 'picocolors/types.js';
 import type { Block, Outline, Section, Tone } from './outline.js';
-import { printable } from './printable.js';
+import { oneLine, printable } from './printable.js';
 
 const GAP = '   ';
 
@@ -21,10 +21,6 @@ export function outlineText({ tone, verdict, sections }: Outline, colors: Colors
     previous = section;
   }
   return `${lines.join('\n')}\n`;
-}
-
-export function oneLine(text: string): string {
-  return printable(text).replace(/[\n\t]+/g, ' ');
 }
 
 function paint(tone: Tone, text: string, colors: Colors): string {

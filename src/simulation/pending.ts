@@ -1,7 +1,7 @@
 /** Pods that wait for a node: which they are, which are alike, and what they wait for. */
 import { claimNameOf } from '../api/claims.js';
 import type { Pod, PodSpec } from '../api/generated/types.js';
-import { byName, keyOfRef } from '../api/objects.js';
+import { byName, identityOf, keyOfRef } from '../api/objects.js';
 import { isPending } from '../api/pods.js';
 import { requirementsOf } from '../api/selectors.js';
 import { claimsOf } from '../api/volumes.js';
@@ -10,7 +10,6 @@ import type { Cluster, Grouping } from '../cluster/cluster.js';
 import { keyOf, oncePer } from '../cluster/memo.js';
 import type { Selecting } from '../cluster/selector-index.js';
 import { shapeOf } from '../scheduler/shape.js';
-import { identityOf } from './work-queue.js';
 
 const PENDING: Grouping<'Pod'> = { kind: 'Pod', keys: (pod) => (isPending(pod) ? [''] : []) };
 

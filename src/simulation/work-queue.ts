@@ -1,5 +1,5 @@
 /** The objects that wait for one controller, each once, in the order in which they came. */
-import { keyOfRef, type KubeObject } from '../api/objects.js';
+import { identityOf, type KubeObject } from '../api/objects.js';
 import type { Controller } from './controller.js';
 
 export class WorkQueue {
@@ -26,9 +26,4 @@ export class WorkQueue {
     if (this.#next === this.#waiting.length) [this.#waiting, this.#next] = [[], 0];
     return object;
   }
-}
-
-/** The same for every version of an object. */
-export function identityOf({ kind, metadata: { uid, namespace, name } }: KubeObject): string {
-  return uid ?? keyOfRef({ kind, namespace, name });
 }

@@ -1,6 +1,7 @@
 /** Places a Stellar service on a Kubernetes cluster, where cordons, taints and free capacity count. */
 import type { Node, Pod, PodSpec, Service } from '../api/generated/types.js';
 import { compareText } from '../api/objects.js';
+import { boundTo } from '../api/pods.js';
 import { counted } from '../api/words.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { causesOf, plainVoice } from '../scheduler/causes.js';
@@ -47,8 +48,7 @@ export function placeOnCluster(
         return { kind: 'no-room', explanation: `${subject}: ${whyNot(pod, scheduler, cluster)}` };
       }
       for (const { object } of decision.reservations) cluster.put(object);
-      const bound: Pod = { ...pod, spec: { ...spec, nodeName: decision.nodeName } };
-      cluster.put(bound);
+      cluster.put(boundTo(pod, decision.nodeName));
       names.push(decision.nodeName);
     }
     return { kind: 'placed', nodes: nodesNamed(names.sort(compareText), cluster) };

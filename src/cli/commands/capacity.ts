@@ -1,6 +1,7 @@
 /** `berth capacity`: how many more fit. */
 import { Command } from 'commander';
-import { addPlanningOptions, countUpTo, type PlanningFlags } from '../planning-options.js';
+import { countUpTo } from '../option-values.js';
+import { addPlanningOptions, type PlanningFlags } from '../planning-options.js';
 
 export interface CapacityFlags extends PlanningFlags {
   readonly allNamespaces?: boolean;

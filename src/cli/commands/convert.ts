@@ -2,7 +2,7 @@
 import { Command, Option } from 'commander';
 import type { ConvertOptions } from '../../api/convert.js';
 import { BerthError } from '../../api/error.js';
-import { append } from '../planning-options.js';
+import { append } from '../option-values.js';
 
 interface Flags extends ConvertOptions {
   readonly filename: readonly string[];

@@ -1,6 +1,7 @@
 /** `berth plan`: what Kubernetes will do with a change. */
 import { Command } from 'commander';
-import { addPlanningOptions, append, type PlanningFlags } from '../planning-options.js';
+import { append } from '../option-values.js';
+import { addPlanningOptions, type PlanningFlags } from '../planning-options.js';
 
 export interface PlanFlags extends PlanningFlags<'objects' | 'fixed' | 'html'> {
   readonly delete?: readonly string[];

@@ -3,7 +3,7 @@ import { Command, Option } from 'commander';
 import { DEFAULT_MAX_PLANS, DEFAULT_WORKERS } from '../../server/limits.js';
 import type { KubeconfigOptions } from '../../sources/kubeconfig.js';
 import { addConnectionOptions } from '../connection.js';
-import { append, countUpTo } from '../planning-options.js';
+import { append, countUpTo } from '../option-values.js';
 
 export interface ServeFlags extends KubeconfigOptions {
   readonly grpc: string | false;

@@ -3,7 +3,7 @@ import { Command, Option } from 'commander';
 import type { KubeconfigOptions } from '../../sources/kubeconfig.js';
 import { parseDuration } from '../../status/time.js';
 import { addConnectionOptions } from '../connection.js';
-import { append } from '../planning-options.js';
+import { append } from '../option-values.js';
 
 export interface StatusFlags extends KubeconfigOptions {
   readonly filename?: string[];

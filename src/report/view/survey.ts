@@ -1,6 +1,6 @@
 /** What is on each node at one moment. The cluster changes in place, so the moment before a plan must be noted. */
 import type { Node, PersistentVolumeClaim, Pod } from '../../api/generated/types.js';
-import { controllerOf, displayName } from '../../api/objects.js';
+import { controllerOf, displayName, identityOf } from '../../api/objects.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import { ensure } from '../../cluster/multimap.js';
 import { existingClaims } from '../../cluster/storage.js';
@@ -42,10 +42,6 @@ export function surveyOf(cluster: Cluster): Survey {
     return [name, state];
   });
   return { nodes: new Map(states), sharedDevices: published.shared };
-}
-
-function identityOf({ metadata }: Pod): string {
-  return metadata.uid ?? `${metadata.namespace}/${metadata.name}`;
 }
 
 /** Pods of one controller share the answer, but for mirror pods, whose controller is their node. */
