@@ -4,6 +4,7 @@ import { type Capacity, type CapacityRequest, countCapacity } from './advice/cap
 import { type ExplainRequest, type Explanations, explainPods, prepareToExplain } from './advice/explain.js';
 import { fixedManifests } from './advice/fixes/fixed.js';
 import { type AdvisedPlan, planChange } from './advice/plan.js';
+import { atRest, type Preparation, type Prepared, warningsFromReading } from './advice/preparation.js';
 import type { Manifest } from './api/manifest.js';
 import type { KubeObject } from './api/objects.js';
 import { toStored } from './api/stored.js';
@@ -12,7 +13,6 @@ import { ensure } from './cluster/multimap.js';
 import type { SchedulerConfig } from './scheduler/config.js';
 import { readSchedulerConfig } from './scheduler/configuration/read.js';
 import type { ProposedChange, Warning } from './simulation/plan.js';
-import { bringToRest } from './simulation/rest.js';
 import { readClusterFiles } from './sources/files.js';
 import type { KubeconfigOptions } from './sources/kubeconfig.js';
 
@@ -26,17 +26,12 @@ export interface FixOptions {
   readonly fixes?: boolean;
 }
 
-/** Changes a cluster as it was read into the state that a question starts from. */
-type Preparation = (cluster: Cluster, config: SchedulerConfig | undefined) => readonly Warning[];
-
-const atRest: Preparation = (cluster, config) => bringToRest(cluster, { config });
-
 /** No question sees what another one supposed. */
 export class Planner {
   readonly #objects: readonly KubeObject[];
   readonly #config: SchedulerConfig | undefined;
   readonly #warnings: readonly Warning[];
-  readonly #prepared = new Map<Preparation, { cluster: Cluster; warnings: readonly Warning[] }>();
+  readonly #prepared = new Map<Preparation, Prepared>();
 
   private constructor(
     objects: readonly KubeObject[],
@@ -45,7 +40,7 @@ export class Planner {
   ) {
     this.#objects = objects;
     this.#config = schedulerConfig && readSchedulerConfig(schedulerConfig, (note) => notes.add(note));
-    this.#warnings = [...notes].sort().map((message) => ({ kind: 'input', message }));
+    this.#warnings = warningsFromReading(notes);
   }
 
   /** From objects as an API server returns them, or as a person writes them. They must not change afterwards. */
@@ -124,7 +119,7 @@ export class Planner {
     return { ...answer, warnings: [...warnings, ...answer.warnings] };
   }
 
-  #after(preparation: Preparation): { cluster: Cluster; warnings: readonly Warning[] } {
+  #after(preparation: Preparation): Prepared {
     return ensure(this.#prepared, preparation, () => {
       const cluster = new Cluster(this.#objects);
       return { cluster, warnings: [...this.#warnings, ...preparation(cluster, this.#config)] };

@@ -1,4 +1,5 @@
 /** From a planning command's flags to the cluster and the manifests. */
+import { warningsFromReading } from '../advice/preparation.js';
 import { BerthError } from '../api/error.js';
 import type { Manifest } from '../api/manifest.js';
 import type { KubeObject } from '../api/objects.js';
@@ -49,13 +50,12 @@ export async function readInput(flags: PlanningFlags<string>): Promise<PlanningI
 
   const ticker = setInterval(() => progress('Reading the cluster'), 100);
   const { objects, namespace } = await readCluster(flags, note).finally(() => clearInterval(ticker));
-  const warnings = [...messages].sort().map((message): Warning => ({ kind: 'input', message }));
   return {
     cluster: new Cluster(objects),
     manifests,
     namespace: flags.namespace ?? namespace,
     config,
-    warnings,
+    warnings: warningsFromReading(messages),
   };
 }
 

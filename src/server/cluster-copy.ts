@@ -1,17 +1,10 @@
 /** A worker thread's copy of the cluster. */
+import type { Preparation, Prepared } from '../advice/preparation.js';
 import type { KubeObject } from '../api/objects.js';
 import { Cluster, type Mark } from '../cluster/cluster.js';
 import type { SchedulerConfig } from '../scheduler/config.js';
 import type { Warning } from '../simulation/plan.js';
 import type { Update } from './object-store.js';
-
-/** Changes a cluster as it was read into the state that some jobs start from. */
-export type Preparation = (cluster: Cluster, config: SchedulerConfig) => readonly Warning[];
-
-export interface Prepared {
-  readonly cluster: Cluster;
-  readonly warnings: readonly Warning[];
-}
 
 /** A preparation is a what-if that stays open for the next job, until an update or another preparation needs it undone. */
 export class ClusterCopy {

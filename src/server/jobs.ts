@@ -1,17 +1,17 @@
 /** The work that runs on a worker thread. Whatever a job changes, it changes in a what-if. */
 import { explainPods, prepareToExplain } from '../advice/explain.js';
 import { planChange } from '../advice/plan.js';
+import { atRest, type Preparation, type Prepared, warningsFromReading } from '../advice/preparation.js';
 import { BerthError } from '../api/error.js';
 import { parseManifests } from '../api/parse.js';
 import { parseSelector } from '../api/parse-selector.js';
 import { viewOf } from '../report/view.js';
-import type { ProposedChange, Warning } from '../simulation/plan.js';
-import { bringToRest } from '../simulation/rest.js';
+import type { ProposedChange } from '../simulation/plan.js';
 import { type CheckOptions, checkStatus } from '../status/check.js';
 import type { StatusResult } from '../status/result.js';
 import { placeOnCluster } from '../stellar/on-cluster.js';
 import type { StellarService } from '../stellar/service.js';
-import type { ClusterCopy, Preparation, Prepared } from './cluster-copy.js';
+import type { ClusterCopy } from './cluster-copy.js';
 import { CallError } from './failure.js';
 import type { ExplainRequest } from './generated/berth/explain_pb.js';
 import type { PlanRequest } from './generated/berth/plan_pb.js';
@@ -31,8 +31,6 @@ export type JobOutput<Name extends JobName> = ReturnType<(typeof JOBS)[Name]>;
 
 /** `readStatusRequest` is a job because parsing manifests can take long. */
 export const JOBS = { schedule, plan, view, explain, status, readStatusRequest: statusOptionsOf };
-
-export const atRest: Preparation = (cluster, config) => bringToRest(cluster, { config });
 
 function schedule(service: StellarService, copy: ClusterCopy): Uint8Array {
   const placement = placeOnCluster(service, copy.after(atRest).cluster, copy.config);
@@ -92,6 +90,5 @@ function changeOf(request: PlanRequest, facts: ClusterFacts): ProposedChange {
 /** With all that was found in reading and preparing the cluster, which every answer repeats. */
 function prepared(preparation: Preparation, copy: ClusterCopy, facts: ClusterFacts): Prepared {
   const { cluster, warnings } = copy.after(preparation);
-  const fromReading = facts.warnings.toSorted().map((message): Warning => ({ kind: 'input', message }));
-  return { cluster, warnings: [...fromReading, ...warnings] };
+  return { cluster, warnings: [...warningsFromReading(facts.warnings), ...warnings] };
 }

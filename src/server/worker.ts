@@ -1,11 +1,12 @@
 /** A worker thread's program. It answers each order with one reply. */
 import { parentPort, workerData } from 'node:worker_threads';
+import { atRest } from '../advice/preparation.js';
 import type { Manifest } from '../api/manifest.js';
 import { DEFAULT_CONFIG } from '../scheduler/config.js';
 import { readSchedulerConfig } from '../scheduler/configuration/read.js';
 import { ClusterCopy } from './cluster-copy.js';
 import { type Failure, failureOf } from './failure.js';
-import { atRest, type ClusterFacts, type JobName, JOBS } from './jobs.js';
+import { type ClusterFacts, type JobName, JOBS } from './jobs.js';
 import type { Update } from './object-store.js';
 
 export interface Setup {
