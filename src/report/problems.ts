@@ -10,9 +10,14 @@ export interface Detail {
   readonly verbose?: boolean;
 }
 
+const MOST_ROWS = 10;
 const MOST_CAUSES = 8;
 /** A fix's clauses share a line up to this many characters. */
 const CLAUSES_WIDTH = 56;
+
+export function rowLimit({ verbose }: Detail): number {
+  return verbose ? Infinity : MOST_ROWS;
+}
 
 export function causeBlocks(causes: readonly Cause[], { verbose }: Detail): Block[] {
   const rows = causes.map(({ nodes, where, messages }) => [

@@ -9,16 +9,9 @@ import type { Cause } from '../../scheduler/causes.js';
 import type { Funnel, Stage } from '../../scheduler/reasons/funnel.js';
 import type { Problem, Step } from '../../simulation/plan.js';
 import { type Block, paragraph, type Section, sentence, table } from '../outline.js';
-import {
-  disruptionSection,
-  placementBlocks,
-  preemptionSections,
-  riskSections,
-  verdictLine,
-  volumeSections,
-  workloadHeading,
-} from '../plan.js';
+import { placementBlocks, riskSections, verdictLine, workloadHeading } from '../plan.js';
 import { adviceBlocks, pendingLead } from '../problems.js';
+import { disruptionSection, preemptionSections, volumeSections } from '../side-effects.js';
 import type { Card, CauseView, FunnelView, NodeView, Part, PlanView } from './data.js';
 
 /** Later cards have only their headline. */
