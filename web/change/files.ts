@@ -1,4 +1,5 @@
 /** Reads the user's files into one text. */
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { formatBytes } from '../../src/api/limits.js';
 import { SERVER_LIMITS } from '../../src/server/limits.js';
 
@@ -17,8 +18,10 @@ export async function readManifests(files: readonly File[]): Promise<string> {
     : texts.map((text) => `---\n${text.replace(/(?<!\n)$/, '\n')}`).join('');
 }
 
-function read(file: File): Promise<string> {
-  return file.text().catch((cause: unknown) => {
+/** `File.text` knows only UTF-8, and PowerShell's `>` writes UTF-16. */
+async function read(file: File): Promise<string> {
+  const bytes = await file.arrayBuffer().catch((cause: unknown) => {
     throw new Error(`${file.name} can't be read; if it is a folder, drop the files in it`, { cause });
   });
+  return legacyHookDecode(new Uint8Array(bytes));
 }
