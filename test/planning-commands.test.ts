@@ -202,6 +202,15 @@ describe.concurrent('every planning command', () => {
     const [stderr, ending] = await Promise.all([text(child.stderr), once(child, 'close')]);
     expect([stderr, ending]).toEqual(['', [1, null]]);
   });
+
+  it('keeps its exit status when the reader of its warnings has left', async () => {
+    const child = spawn(process.execPath, [BERTH, 'plan', '--cluster', cluster, '-f', '-']);
+    await once(child.stderr.destroy(), 'close');
+    // It may own pods, which earns a warning.
+    child.stdin.end('{apiVersion: example.com/v1, kind: Widget, metadata: {name: w}, spec: {replicas: 1}}');
+    const [stdout, ending] = await Promise.all([text(child.stdout), once(child, 'close')]);
+    expect([stdout, ending]).toEqual([expect.stringMatching(/^Ready/), [0, null]]);
+  });
 });
 
 // util-linux's `script` lends the program a terminal.

@@ -35,4 +35,6 @@ export function exitOnClosedPipe(): void {
     if (error.code !== 'EPIPE') exitWith(new BerthError('usage', `can't write the output: ${error.message}`));
     process.exit();
   });
+  // The answer and its exit status matter even if nobody reads the warnings any more.
+  process.stderr.on('error', () => {});
 }
