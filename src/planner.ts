@@ -29,6 +29,8 @@ export interface FixOptions {
 /** No question sees what another one supposed. */
 export class Planner {
   readonly #objects: readonly KubeObject[];
+  /** For manifests and targets that name none. */
+  readonly #namespace: string | undefined;
   readonly #config: SchedulerConfig | undefined;
   readonly #warnings: readonly Warning[];
   readonly #prepared = new Map<Preparation, Prepared>();
@@ -37,7 +39,9 @@ export class Planner {
     objects: readonly KubeObject[],
     notes: Set<string>,
     { schedulerConfig }: PlannerOptions,
+    namespace?: string,
   ) {
+    this.#namespace = namespace;
     this.#objects = objects;
     this.#config = schedulerConfig && readSchedulerConfig(schedulerConfig, (note) => notes.add(note));
     this.#warnings = warningsFromReading(notes);
@@ -56,7 +60,7 @@ export class Planner {
     return new Planner(await readClusterFiles(paths, (note) => notes.add(note)), notes, options);
   }
 
-  /** From the cluster that kubectl would reach, as it is now. */
+  /** From the cluster that kubectl would reach, as it is now, and in its context's namespace. */
   static async fromCluster(options: PlannerOptions & KubeconfigOptions = {}): Promise<Planner> {
     const [{ connect }, { readLiveCluster }] = await Promise.all([
       import('./sources/client.js'),
@@ -65,7 +69,8 @@ export class Planner {
     const notes = new Set<string>();
     const client = connect(options);
     try {
-      return new Planner(await readLiveCluster(client, (note) => notes.add(note)), notes, options);
+      const objects = await readLiveCluster(client, (note) => notes.add(note));
+      return new Planner(objects, notes, options, client.namespace);
     } finally {
       await client.close();
     }
@@ -73,14 +78,16 @@ export class Planner {
 
   /** As `berth plan -o json`. */
   plan(change: ProposedChange, { fixes }: FixOptions = {}): AdvisedPlan {
-    return this.#ask(atRest, (cluster, config) => planChange(cluster, change, { config, fixes }));
+    return this.#ask(atRest, (cluster, config) =>
+      planChange(cluster, this.#withNamespace(change), { config, fixes }),
+    );
   }
 
   /** The items of `berth plan -o objects`. They share their parts, so copy one before changing it. */
   predict(change: ProposedChange): KubeObject[] {
     const { cluster } = this.#after(atRest);
     return cluster.whatIf(() => {
-      planChange(cluster, change, { config: this.#config, fixes: false });
+      planChange(cluster, this.#withNamespace(change), { config: this.#config, fixes: false });
       return cluster.objects();
     });
   }
@@ -89,7 +96,7 @@ export class Planner {
   fix(change: ProposedChange): { yaml: string; verdict: AdvisedPlan['verdict'] } {
     const { yaml, plan } = fixedManifests({
       cluster: this.#after(atRest).cluster,
-      change,
+      change: this.#withNamespace(change),
       config: this.#config,
     });
     return { yaml, verdict: plan.verdict };
@@ -97,17 +104,27 @@ export class Planner {
 
   /** As `berth explain -o json`. */
   explain(request: ExplainRequest = {}): Explanations {
-    return this.#ask(prepareToExplain, (cluster, config) => explainPods(cluster, request, config));
+    return this.#ask(prepareToExplain, (cluster, config) =>
+      explainPods(cluster, this.#withNamespace(request), config),
+    );
   }
 
   /** As `berth capacity -o json`. */
   capacity(request: CapacityRequest): Capacity {
-    return this.#ask(atRest, (cluster, config) => countCapacity(cluster, request, { config }));
+    return this.#ask(atRest, (cluster, config) =>
+      countCapacity(cluster, this.#withNamespace(request), { config }),
+    );
   }
 
   /** As `berth audit -o json`. */
   audit(request: AuditRequest = {}, { fixes }: FixOptions = {}): Audit {
-    return this.#ask(atRest, (cluster, config) => auditCluster(cluster, request, { config, fixes }));
+    return this.#ask(atRest, (cluster, config) =>
+      auditCluster(cluster, this.#withNamespace(request), { config, fixes }),
+    );
+  }
+
+  #withNamespace<T extends { readonly namespace?: string }>(request: T): T {
+    return { ...request, namespace: request.namespace ?? this.#namespace };
   }
 
   #ask<T extends { readonly warnings: readonly Warning[] }>(

@@ -1,4 +1,10 @@
-import { describe, expect, test } from 'vitest';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { BerthError, Planner, parseManifests, readManifests } from '../src/index.js';
 import { berth } from './support/cli.js';
 
@@ -54,4 +60,28 @@ profiles:
   const nodeOf = (chooser: Planner) => chooser.plan({ manifests: pod }).workloads[0]!.placements[0]!.node;
   expect(nodeOf(Planner.of(nodes))).toBe('cpu-16');
   expect(nodeOf(Planner.of(nodes, { schedulerConfig }))).toBe('cpu-2');
+});
+
+test("plans in the namespace of a live cluster's context, as the command does", async () => {
+  const emptyCluster = createServer((_, response) =>
+    response.end('{"metadata": {}, "items": [], "groups": [], "resources": []}'),
+  ).listen(0, '127.0.0.1');
+  await once(emptyCluster, 'listening');
+  const folder = mkdtempSync(join(tmpdir(), 'berth-library-'));
+  onTestFinished(() => {
+    emptyCluster.close();
+    rmSync(folder, { recursive: true });
+  });
+  const kubeconfig = join(folder, 'config');
+  writeFileSync(
+    kubeconfig,
+    `current-context: c
+contexts: [{name: c, context: {cluster: c, namespace: shop}}]
+clusters: [{name: c, cluster: {server: "http://127.0.0.1:${(emptyCluster.address() as AddressInfo).port}"}}]`,
+  );
+  const live = await Planner.fromCluster({ kubeconfig });
+  const namespaces = (namespace?: string) =>
+    live.plan({ manifests, namespace }, { fixes: false }).workloads.map((each) => each.namespace);
+  expect(namespaces()).toEqual(['shop', 'shop']);
+  expect(namespaces('other')).toEqual(['other', 'other']);
 });
