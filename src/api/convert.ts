@@ -9,7 +9,7 @@ import { type FieldPath, formatPath, groupOf, type KubeObject } from './objects.
 import { encodeProtobuf } from './protobuf/encode.js';
 import { unknownFieldsIn } from './protobuf/layout.js';
 import { placeOf, refusing, shapeOfObject } from './reading.js';
-import { isList, unpack } from './unpack.js';
+import { isObjectList, unpack } from './unpack.js';
 import { noConversion, schemaOfVersion, toVersion } from './versions.js';
 import { listed } from './words.js';
 import { formatYaml } from './yaml.js';
@@ -83,7 +83,7 @@ function typedList(items: readonly KubeObject[], list: Fields): List | undefined
 
 /** A document keeps its form: one object stays one object, and a list a list. */
 function repack({ value }: Document, items: readonly KubeObject[]): KubeObject | List {
-  if (!isList(value)) return Array.isArray(value) || !items[0] ? plainList(items) : items[0];
+  if (!isObjectList(value)) return Array.isArray(value) || !items[0] ? plainList(items) : items[0];
   if (value.kind === 'List' || items.length === 0) return plainList(items, value);
   return typedList(items, value) ?? plainList(items);
 }

@@ -1,6 +1,6 @@
-/** The names by which kubectl knows the modelled kinds. */
+/** The names by which kubectl knows kinds. */
 import { KINDS } from './generated/kinds.js';
-import { groupOf, type KubeObject } from './objects.js';
+import { groupOf, kindOf, type KubeObject } from './objects.js';
 
 export function builtInType(text: string): Pick<KubeObject, 'apiVersion' | 'kind'> | undefined {
   const [word = '', ...domain] = text.toLowerCase().split('.');
@@ -10,4 +10,16 @@ export function builtInType(text: string): Pick<KubeObject, 'apiVersion' | 'kind
       return { apiVersion, kind };
   }
   return undefined;
+}
+
+/** For a kind that isn't modelled, the plural that its definition has by convention. */
+export function pluralOf(type: Pick<KubeObject, 'apiVersion' | 'kind'>): string {
+  const modelled = kindOf(type);
+  if (modelled) return KINDS[modelled].plural;
+  const name = type.kind.toLowerCase();
+  return /[^aeiou]y$/.test(name)
+    ? `${name.slice(0, -1)}ies`
+    : /(s|x|ch|sh)$/.test(name)
+      ? `${name}es`
+      : `${name}s`;
 }

@@ -88,3 +88,12 @@ export function byName(a: KubeObject, b: KubeObject): number {
 export function entry<T>(map: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
   return map && Object.hasOwn(map, key) ? map[key] : undefined;
 }
+
+export function annotationOf({ metadata }: KubeObject, key: string): string | undefined {
+  return entry(metadata.annotations, key);
+}
+
+export function annotated<T extends KubeObject>(object: T, annotations: Readonly<Record<string, string>>): T {
+  const { metadata } = object;
+  return { ...object, metadata: { ...metadata, annotations: { ...metadata.annotations, ...annotations } } };
+}

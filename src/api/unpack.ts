@@ -48,13 +48,13 @@ function toManifest({ value, origin }: Document): Manifest {
 }
 
 /** As for kubectl, whatever has `items`: a `List`, or a typed list. Go writes those of an empty one as null. */
-export function isList(value: unknown): value is Fields & { items: readonly unknown[] | null } {
+export function isObjectList(value: unknown): value is Fields & { items: readonly unknown[] | null } {
   return isFields(value) && (Array.isArray(value.items) || value.items === null);
 }
 
 /** What a snapshot says of itself: the kinds that could not be read when it was taken. */
 export function warningsIn(value: unknown): string[] {
-  return isList(value) && Array.isArray(value.warnings) ? value.warnings.filter(isName) : [];
+  return isObjectList(value) && Array.isArray(value.warnings) ? value.warnings.filter(isName) : [];
 }
 
 /** The items of a typed list leave their type to the list. */
@@ -68,6 +68,6 @@ export function unpack(document: Document): Manifest[] {
   const inner = (item: unknown, ...steps: FieldPath): Manifest[] =>
     unpack({ value: item, origin: { ...origin, path: [...origin.path, ...steps] } });
   if (Array.isArray(value)) return value.flatMap((item, index) => inner(item, index));
-  if (!isList(value)) return [toManifest(document)];
+  if (!isObjectList(value)) return [toManifest(document)];
   return (value.items ?? []).flatMap((item, index) => inner(asItemOf(value, item), 'items', index));
 }

@@ -1,6 +1,6 @@
 /** Questions that many parts ask of claims and volumes. */
 import type { PersistentVolume, PersistentVolumeClaim, Pod, StorageClass } from './generated/types.js';
-import { controllerOf, entry, type KubeObject } from './objects.js';
+import { annotated, annotationOf, controllerOf, entry } from './objects.js';
 import { wholeUnits } from './quantity.js';
 import { matchesSelector } from './selectors.js';
 
@@ -46,15 +46,6 @@ export function claimsOf({ metadata, spec }: Pod): readonly ClaimUse[] {
 export function isMadeFor(claim: PersistentVolumeClaim, pod: Pod): boolean {
   const owner = controllerOf(claim);
   return owner !== undefined && owner.uid === pod.metadata.uid;
-}
-
-export function annotationOf({ metadata }: KubeObject, key: string): string | undefined {
-  return entry(metadata.annotations, key);
-}
-
-export function annotated<T extends KubeObject>(object: T, annotations: Readonly<Record<string, string>>): T {
-  const { metadata } = object;
-  return { ...object, metadata: { ...metadata, annotations: { ...metadata.annotations, ...annotations } } };
 }
 
 /** Empty for no class. */

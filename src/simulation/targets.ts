@@ -1,10 +1,9 @@
 /** Finds what `--delete`, `--drain` and `--lose` name, and removes it. */
 import { BerthError } from '../api/error.js';
 
-import { builtInType } from '../api/kind-names.js';
+import { builtInType, pluralOf } from '../api/kind-names.js';
 import { byName, compareText, entry, groupOf, isKind, type KubeObject, kindOf } from '../api/objects.js';
 import type { Cluster } from '../cluster/cluster.js';
-import { pluralOf } from './admission/quota-usage.js';
 import type { World } from './world.js';
 
 /** What `KIND/NAME` means in one namespace, or in all. There is at least one. */

@@ -1,5 +1,4 @@
 /** What an object takes from a quota, and which quotas it falls under. Amounts are as in `api/resources.ts`. */
-import { KINDS } from '../../api/generated/kinds.js';
 import type {
   PersistentVolumeClaim,
   Pod,
@@ -9,7 +8,8 @@ import type {
   ScopedResourceSelectorRequirement,
   Service,
 } from '../../api/generated/types.js';
-import { groupOf, isKind, type KubeObject, kindOf } from '../../api/objects.js';
+import { pluralOf } from '../../api/kind-names.js';
+import { groupOf, isKind, type KubeObject } from '../../api/objects.js';
 import { isFinished } from '../../api/pods.js';
 import {
   addAmounts,
@@ -53,18 +53,6 @@ export function usageOf(object: KubeObject): Amounts {
   if (isKind(object, 'ResourceClaim')) addAmounts(usage, deviceUsage(object));
   if (isKind(object, 'Service')) addAmounts(usage, serviceUsage(object));
   return usage;
-}
-
-/** For a kind that isn't modelled, the plural that its definition has by convention. */
-export function pluralOf(type: Pick<KubeObject, 'apiVersion' | 'kind'>): string {
-  const modelled = kindOf(type);
-  if (modelled) return KINDS[modelled].plural;
-  const name = type.kind.toLowerCase();
-  return /[^aeiou]y$/.test(name)
-    ? `${name.slice(0, -1)}ies`
-    : /(s|x|ch|sh)$/.test(name)
-      ? `${name}es`
-      : `${name}s`;
 }
 
 const podUsage = oncePer((spec: PodSpec): Amounts => {

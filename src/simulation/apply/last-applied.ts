@@ -2,7 +2,7 @@
 import { type Fields, isFields } from '../../api/field-patterns.js';
 import { canonicalJson, withEntries } from '../../api/model/json.js';
 import { mergeValues } from '../../api/model/merge.js';
-import { entry, groupOf, type Kind, type KubeObject, kindOf } from '../../api/objects.js';
+import { annotationOf, entry, groupOf, type Kind, kindOf, type KubeObject } from '../../api/objects.js';
 import { shapeOfObject } from '../../api/reading.js';
 import { toHeldVersion } from '../../api/versions.js';
 import { GENERATED_LABEL } from '../validation/workloads.js';
@@ -75,8 +75,8 @@ function ownedByOthers(live: KubeObject): unknown {
   return picked(live, { metadata: SYSTEM_METADATA, spec, status: true });
 }
 
-export function lastApplied({ metadata }: KubeObject): string | undefined {
-  return metadata.annotations?.[LAST_APPLIED];
+export function lastApplied(object: KubeObject): string | undefined {
+  return annotationOf(object, LAST_APPLIED);
 }
 
 /** A damaged annotation counts as none. */

@@ -3,8 +3,7 @@ import type { Deployment, PodTemplateSpec, ReplicaSet } from '../../api/generate
 import { POD_TEMPLATE_HASH } from '../../api/labels.js';
 import { canonicalJson } from '../../api/model/json.js';
 import { semanticallyEqual } from '../../api/model.js';
-import { compareText } from '../../api/objects.js';
-import { annotated, annotationOf } from '../../api/volumes.js';
+import { annotated, annotationOf, compareText } from '../../api/objects.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import { oncePer } from '../../cluster/memo.js';
 import { digest } from '../identity.js';

@@ -1,6 +1,6 @@
 /** Rolls a Deployment out, by scaling its ReplicaSets one move at a time. */
 import type { Deployment, DeploymentCondition, ReplicaSet } from '../../api/generated/types.js';
-import { annotated } from '../../api/volumes.js';
+import { annotated } from '../../api/objects.js';
 import { isDenial } from '../admission/step.js';
 import { Chronicle } from '../chronicle.js';
 import type { Controller } from '../controller.js';

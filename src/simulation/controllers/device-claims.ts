@@ -14,7 +14,7 @@ import type {
   ResourceClaim,
   ResourceClaimConsumerReference,
 } from '../../api/generated/types.js';
-import { entry } from '../../api/objects.js';
+import { annotationOf } from '../../api/objects.js';
 import { isFinished, isTerminating } from '../../api/pods.js';
 import type { Cluster, Grouping } from '../../cluster/cluster.js';
 import { isDenial } from '../admission/step.js';
@@ -61,8 +61,8 @@ function claimsToGenerate(pod: Pod, cluster: Cluster): ResourceClaim[] {
   });
 }
 
-function entryOf({ metadata }: ResourceClaim): string | undefined {
-  return entry(metadata.annotations, POD_CLAIM_NAME);
+function entryOf(claim: ResourceClaim): string | undefined {
+  return annotationOf(claim, POD_CLAIM_NAME);
 }
 
 /** The pod with its claims made and named in its status, as far as templates and quotas allow. It is not stored. */

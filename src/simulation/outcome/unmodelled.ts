@@ -1,6 +1,7 @@
 /** Warns of what Berth doesn't simulate and could change the answer. */
 import { isFields } from '../../api/field-patterns.js';
 import {
+  annotationOf,
   byName,
   displayName,
   entry,
@@ -12,7 +13,6 @@ import {
   type ObjectRef,
   refTo,
 } from '../../api/objects.js';
-import { annotationOf } from '../../api/volumes.js';
 import type { Cluster, Grouping } from '../../cluster/cluster.js';
 import type { Warning, WorkloadPlan } from '../plan.js';
 import { isWorkload, templateOf } from '../workloads.js';

@@ -1,8 +1,7 @@
 /** Binds each claim to a volume: one that it names, one that names it, or a free one. */
 import type { PersistentVolume, PersistentVolumeClaim } from '../../api/generated/types.js';
-import { byName } from '../../api/objects.js';
+import { annotated, byName } from '../../api/objects.js';
 import {
-  annotated,
   BIND_COMPLETED,
   BOUND_BY_CONTROLLER,
   bytesOf,

@@ -1,7 +1,14 @@
 /** What a change does to volumes, all told. Start observing before the change, and ask once it has come to rest. */
 import type { PersistentVolume, PersistentVolumeClaim, VolumeAttachment } from '../../api/generated/types.js';
-import { byName, compareText, type KubeObject, type ObjectRef, refTo } from '../../api/objects.js';
-import { annotationOf, bytesOf, classNameOf, isBound, PROVISIONED_BY, sizeOf } from '../../api/volumes.js';
+import {
+  annotationOf,
+  byName,
+  compareText,
+  type KubeObject,
+  type ObjectRef,
+  refTo,
+} from '../../api/objects.js';
+import { bytesOf, classNameOf, isBound, PROVISIONED_BY, sizeOf } from '../../api/volumes.js';
 import type { Change, Cluster, Followers } from '../../cluster/cluster.js';
 import { claimOf } from '../../cluster/storage.js';
 import type { Attachment, ClaimedVolume, VolumeChanges, Warning } from '../plan.js';

@@ -8,9 +8,8 @@ import type {
   StorageClass,
 } from '../../api/generated/types.js';
 import { withEntries } from '../../api/model/json.js';
-import { entry } from '../../api/objects.js';
+import { annotationOf, entry } from '../../api/objects.js';
 import {
-  annotationOf,
   canProvision,
   PROVISIONED_BY,
   reservedFor,

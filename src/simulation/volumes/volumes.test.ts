@@ -17,9 +17,9 @@ import {
 } from '../../../test/support/storage.js';
 import type { PersistentVolumeSpec } from '../../api/generated/types.js';
 import { HOSTNAME, ZONE } from '../../api/labels.js';
-import type { KubeObject } from '../../api/objects.js';
+import { annotated, type KubeObject } from '../../api/objects.js';
 import { isReady } from '../../api/pods.js';
-import { annotated, PROVISIONED_BY } from '../../api/volumes.js';
+import { PROVISIONED_BY } from '../../api/volumes.js';
 import { Cluster } from '../../cluster/cluster.js';
 import { obstaclesOf } from '../obstacles.js';
 import { World } from '../world.js';

@@ -2,9 +2,9 @@
 import { driverOf } from '../../api/disks.js';
 import type { CSIStorageCapacity, PersistentVolumeClaim, StorageClass } from '../../api/generated/types.js';
 import { ZONE } from '../../api/labels.js';
-import { byName, entry, refTo } from '../../api/objects.js';
+import { annotationOf, byName, entry, refTo } from '../../api/objects.js';
 import { formatQuantity, formatOf, parseQuantity } from '../../api/quantity.js';
-import { annotationOf, isBound, SELECTED_NODE, sizeOf, waitsForConsumer } from '../../api/volumes.js';
+import { isBound, SELECTED_NODE, sizeOf, waitsForConsumer } from '../../api/volumes.js';
 import { listed } from '../../api/words.js';
 import { areaOfClass, nodesIn } from '../../cluster/areas.js';
 import type { Cluster } from '../../cluster/cluster.js';

@@ -2,9 +2,17 @@
 import type { PersistentVolumeClaim, StorageClass } from '../../../api/generated/types.js';
 import { HOSTNAME } from '../../../api/labels.js';
 import { nearestName } from '../../../api/model/nearest.js';
-import { byName, controllerOf, type FieldPath, isKind, type ObjectRef, refTo } from '../../../api/objects.js';
+import {
+  annotationOf,
+  byName,
+  controllerOf,
+  type FieldPath,
+  isKind,
+  type ObjectRef,
+  refTo,
+} from '../../../api/objects.js';
 import { parseQuantity } from '../../../api/quantity.js';
-import { annotationOf, canProvision, PROVISIONED_BY, waitsForConsumer } from '../../../api/volumes.js';
+import { canProvision, PROVISIONED_BY, waitsForConsumer } from '../../../api/volumes.js';
 import { listed } from '../../../api/words.js';
 import { volumeNamed } from '../../../cluster/storage.js';
 import type { ClaimRequest, NearMiss, VolumeSite } from '../../../scheduler/reasons/volumes.js';

@@ -1,10 +1,8 @@
 /** Finds a volume on a given node, free or yet to be provisioned, for each claim that waits for its first consumer. */
 import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from '../../../api/generated/types.js';
-import { byName } from '../../../api/objects.js';
+import { annotated, annotationOf, byName } from '../../../api/objects.js';
 import { wholeUnits } from '../../../api/quantity.js';
 import {
-  annotated,
-  annotationOf,
   bytesOf,
   canProvision,
   classNameOf,

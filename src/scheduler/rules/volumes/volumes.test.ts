@@ -17,8 +17,8 @@ import {
 } from '../../../../test/support/storage.js';
 import type { PersistentVolume, Pod } from '../../../api/generated/types.js';
 import { HOSTNAME, ZONE } from '../../../api/labels.js';
-import type { KubeObject } from '../../../api/objects.js';
-import { annotated, SELECTED_NODE } from '../../../api/volumes.js';
+import { annotated, type KubeObject } from '../../../api/objects.js';
+import { SELECTED_NODE } from '../../../api/volumes.js';
 import { Cluster } from '../../../cluster/cluster.js';
 import { causesOf, plainVoice } from '../../causes.js';
 import { Scheduler } from '../../scheduler.js';
