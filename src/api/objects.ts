@@ -84,6 +84,15 @@ export function byName(a: KubeObject, b: KubeObject): number {
   );
 }
 
+/** The oldest first. An API server writes every time in UTC, so the texts compare as the times do. */
+export function byAge({ metadata: a }: KubeObject, { metadata: b }: KubeObject): number {
+  return compareText(a.creationTimestamp ?? '', b.creationTimestamp ?? '');
+}
+
+export function byKindAndName(a: KubeObject, b: KubeObject): number {
+  return compareText(a.kind, b.kind) || byName(a, b);
+}
+
 /** A map's own entry. Users choose the keys, and `constructor` is a valid one. */
 export function entry<T>(map: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
   return map && Object.hasOwn(map, key) ? map[key] : undefined;

@@ -2,8 +2,9 @@
 import { KINDS } from '../api/generated/kinds.js';
 import type { DaemonSet, Deployment, Pod, StatefulSet } from '../api/generated/types.js';
 import {
+  byAge,
+  byKindAndName,
   byName,
-  compareText,
   controllerOf,
   displayName,
   isKind,
@@ -31,7 +32,7 @@ export function completeHandWritten(cluster: Cluster): ReadonlySet<string | unde
   const written = cluster
     .all()
     .filter(({ metadata }) => !metadata.uid)
-    .sort((a, b) => compareText(a.kind, b.kind) || byName(a, b))
+    .sort(byKindAndName)
     .map((object) => identities.identified(object));
   for (const object of written) cluster.put(object);
   for (const object of written) {
@@ -143,9 +144,7 @@ function addRevision(
   identities: Identities,
   cluster: Cluster,
 ): void {
-  const newest = pods.toSorted((a, b) =>
-    compareText(b.metadata.creationTimestamp ?? '', a.metadata.creationTimestamp ?? ''),
-  )[0]!;
+  const newest = pods.toSorted((a, b) => byAge(b, a))[0]!;
   const present = (owner.kind === 'StatefulSet' && owner.status?.updateRevision) || revisionOf(newest);
   const revision = identities.identified(
     newRevision(owner, present.slice(present.lastIndexOf('-') + 1) || undefined),

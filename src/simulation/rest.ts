@@ -1,6 +1,6 @@
 /** Brings a cluster as it was read to the state in which a change would find it. */
 import type { Pod } from '../api/generated/types.js';
-import { byName, compareText, isKind, type KubeObject } from '../api/objects.js';
+import { byKindAndName, isKind, type KubeObject } from '../api/objects.js';
 import { isPending } from '../api/pods.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { completeHandWritten, inferMissingOwners } from './hand-written.js';
@@ -21,7 +21,7 @@ export function bringToRest(cluster: Cluster, options: WorldOptions = {}): Warni
   const unfinished = cluster
     .all()
     .filter((object) => written.has(object.metadata.uid) || hasWorkLeft(object, cluster))
-    .sort((a, b) => compareText(a.kind, b.kind) || byName(a, b));
+    .sort(byKindAndName);
   for (const object of unfinished) {
     if (isKind(object, 'ResourceQuota')) world.update(object);
     else world.revisit(object);

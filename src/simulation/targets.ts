@@ -2,7 +2,16 @@
 import { BerthError } from '../api/error.js';
 
 import { builtInType, pluralOf } from '../api/kind-names.js';
-import { byName, compareText, entry, groupOf, isKind, type KubeObject, kindOf } from '../api/objects.js';
+import {
+  byKindAndName,
+  byName,
+  compareText,
+  entry,
+  groupOf,
+  isKind,
+  kindOf,
+  type KubeObject,
+} from '../api/objects.js';
 import type { Cluster } from '../cluster/cluster.js';
 import type { World } from './world.js';
 
@@ -56,9 +65,7 @@ export function deleteObject(object: KubeObject, world: World): void {
   const { cluster } = world;
   if (isKind(object, 'Node')) return removeNodes([object.metadata.name], world);
   const contents = isKind(object, 'Namespace') ? cluster.inNamespace(object.metadata.name) : [];
-  for (const { apiVersion, kind, metadata } of contents.sort(
-    (a, b) => compareText(a.kind, b.kind) || byName(a, b),
-  )) {
+  for (const { apiVersion, kind, metadata } of contents.sort(byKindAndName)) {
     // Deleting one object may have changed or removed the next.
     const current = cluster.find({ apiVersion, kind, namespace: metadata.namespace, name: metadata.name });
     if (current) world.delete(current);

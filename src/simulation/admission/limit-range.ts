@@ -8,7 +8,7 @@ import type {
 } from '../../api/generated/types.js';
 import { withEntries } from '../../api/model/json.js';
 import { byName, entry, type KubeObject } from '../../api/objects.js';
-import { parseQuantity } from '../../api/quantity.js';
+import { parseQuantity, UNIT } from '../../api/quantity.js';
 import { type Amounts, amountsOf, quantityOf, type ResourceList } from '../../api/resources.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import { containersOf, podTotals } from './pod-totals.js';
@@ -147,7 +147,7 @@ function faultOf({ bound, allowed, request, limit }: LimitViolation): string | u
     const [asked, most] = [parseQuantity(request ?? 0), parseQuantity(limit ?? 0)];
     if (asked === 0n) return 'no request is specified or request is 0';
     if (most === 0n) return 'no limit is specified or limit is 0';
-    const isOver = most * parseQuantity(1) > edge * asked;
+    const isOver = most * UNIT > edge * asked;
     return isOver ? `provided ratio is ${(Number(most) / Number(asked)).toFixed(6)}` : undefined;
   }
   const sides = bound === 'min' ? { request, limit } : { limit, request };

@@ -1,6 +1,6 @@
 /** Runs a DaemonSet: one pod on each node that it is meant for, replaced a few nodes at a time. */
 import type { DaemonSet, Pod, PodTemplateSpec } from '../../api/generated/types.js';
-import { byName, compareText } from '../../api/objects.js';
+import { byAge, byName, compareText } from '../../api/objects.js';
 import { isFinished, isReady, isTerminating } from '../../api/pods.js';
 import type { Change, Followers } from '../../cluster/cluster.js';
 import { addCount, Multimap } from '../../cluster/multimap.js';
@@ -197,10 +197,7 @@ class Coverage {
 
   /** The oldest first. */
   #podsOn(node: string): Pod[] {
-    return [...this.#pods.get(node)].sort(
-      (a, b) =>
-        compareText(a.metadata.creationTimestamp ?? '', b.metadata.creationTimestamp ?? '') || byName(a, b),
-    );
+    return [...this.#pods.get(node)].sort((a, b) => byAge(a, b) || byName(a, b));
   }
 
   #count(...stages: Stage[]): number {

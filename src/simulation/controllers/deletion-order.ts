@@ -1,7 +1,7 @@
 /** Which of a ReplicaSet's pods go first when it shrinks. */
 import TinyQueue from 'tinyqueue';
 import type { Pod } from '../../api/generated/types.js';
-import { compareText, controllerOf, entry, type KubeObject } from '../../api/objects.js';
+import { byAge, compareText, controllerOf, entry, type KubeObject } from '../../api/objects.js';
 import { isReady, podCondition } from '../../api/pods.js';
 import type { Change } from '../../cluster/cluster.js';
 import { addCount, ensure } from '../../cluster/multimap.js';
@@ -49,12 +49,11 @@ function ranked(pod: Pod): Ranked {
 
 /** Kubernetes rounds ages to powers of two and then goes by uid, so among pods of like age this order is luck. */
 function byYouth(a: Ranked, b: Ranked): number {
-  const [first, second] = [a.pod.metadata, b.pod.metadata];
   return (
     compareText(b.readySince, a.readySince) ||
     b.restarts - a.restarts ||
-    compareText(second.creationTimestamp ?? '', first.creationTimestamp ?? '') ||
-    compareText(first.name, second.name)
+    byAge(b.pod, a.pod) ||
+    compareText(a.pod.metadata.name, b.pod.metadata.name)
   );
 }
 

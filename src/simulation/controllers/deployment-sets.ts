@@ -3,7 +3,7 @@ import type { Deployment, PodTemplateSpec, ReplicaSet } from '../../api/generate
 import { POD_TEMPLATE_HASH } from '../../api/labels.js';
 import { canonicalJson } from '../../api/model/json.js';
 import { semanticallyEqual } from '../../api/model.js';
-import { annotated, annotationOf, compareText } from '../../api/objects.js';
+import { annotated, annotationOf, byAge } from '../../api/objects.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import { oncePer } from '../../cluster/memo.js';
 import { digest } from '../identity.js';
@@ -42,9 +42,7 @@ export function leewayOf(deployment: Deployment): Leeway {
 
 /** The oldest first. */
 export function setsOf(deployment: Deployment, cluster: Cluster): ReplicaSet[] {
-  return dependentsOfKind('ReplicaSet', deployment, cluster).sort((a, b) =>
-    compareText(a.metadata.creationTimestamp ?? '', b.metadata.creationTimestamp ?? ''),
-  );
+  return dependentsOfKind('ReplicaSet', deployment, cluster).sort(byAge);
 }
 
 const isSameTemplate = oncePer((wanted: PodTemplateSpec) =>

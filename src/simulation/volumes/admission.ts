@@ -1,6 +1,6 @@
 /** What the API server adds to claims and volumes, and the growth that it refuses. */
 import type { PersistentVolumeClaim, StorageClass } from '../../api/generated/types.js';
-import { annotationOf, byName, compareText, type KubeObject } from '../../api/objects.js';
+import { annotationOf, byAge, byName, type KubeObject } from '../../api/objects.js';
 import { BETA_CLASS, bytesOf, classNameOf, sizeOf } from '../../api/volumes.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import { classOf } from '../../cluster/storage.js';
@@ -34,7 +34,7 @@ function isDefault(storageClass: StorageClass): boolean {
 }
 
 function newestFirst(a: StorageClass, b: StorageClass): number {
-  return compareText(b.metadata.creationTimestamp ?? '', a.metadata.creationTimestamp ?? '') || byName(a, b);
+  return byAge(b, a) || byName(a, b);
 }
 
 /** For an update of a claim. Validation has already refused one that shrinks it. */

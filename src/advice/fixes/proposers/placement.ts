@@ -3,22 +3,18 @@ import type { Taint } from '../../../api/generated/types.js';
 import { HOSTNAME } from '../../../api/labels.js';
 import { nearestName } from '../../../api/model/nearest.js';
 import { entry, type FieldPath } from '../../../api/objects.js';
-import { formatRequirement, meets } from '../../../api/selectors.js';
+import { formatRequirement, meets, REQUIRED } from '../../../api/selectors.js';
 import { formatTaint } from '../../../api/taints.js';
 import { counted, listed } from '../../../api/words.js';
 import type { Cluster } from '../../../cluster/cluster.js';
 import type { LabelMismatch } from '../../../scheduler/reasons/placement.js';
+import { targetNodeOf } from '../../../simulation/controllers/daemon-pods.js';
 import { isPassingTaint } from '../../node-like.js';
 import { type Edit, type Proposal, single, WEIGHT } from '../remedy.js';
 import { ofKind, problemsOfKind, type Situation, type Subject } from '../situation.js';
 
 const CONTROL_PLANE = /^node-role\.kubernetes\.io\/(control-plane|master)$/;
-const REQUIRED_TERMS = [
-  'affinity',
-  'nodeAffinity',
-  'requiredDuringSchedulingIgnoredDuringExecution',
-  'nodeSelectorTerms',
-];
+const REQUIRED_TERMS = ['affinity', 'nodeAffinity', REQUIRED, 'nodeSelectorTerms'];
 
 export function proposeForPlacement(situation: Situation): Proposal[] {
   const { subject, reasons, cluster } = situation;
@@ -100,8 +96,7 @@ function selectors(
 
 /** A term with no requirement left would match nothing, so then the whole affinity goes. */
 function withoutRequirement(path: FieldPath, subject: Subject): Edit {
-  const terms =
-    subject.spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
+  const terms = subject.spec.affinity?.nodeAffinity?.[REQUIRED]?.nodeSelectorTerms;
   const { matchExpressions = [], matchFields = [] } = terms?.[Number(path[REQUIRED_TERMS.length])] ?? {};
   const isLast = path[0] === 'affinity' && matchExpressions.length + matchFields.length === 1;
   return subject.set(isLast ? REQUIRED_TERMS.slice(0, -1) : path, undefined);
@@ -159,18 +154,13 @@ function keepDaemonOff(subject: Subject, { trouble, cluster, causes }: Situation
   const names = problemsOfKind(trouble, 'pending')
     .flatMap(({ pods }) => pods)
     .map((name) => cluster.get('Pod', subject.ref.namespace, name))
-    .flatMap(
-      (pod) =>
-        pod?.spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms[0]
-          ?.matchFields?.[0]?.values ?? [],
-    );
+    .flatMap((pod) => (pod && targetNodeOf(pod)) || []);
   if (names.length === 0) return [];
   const hostnames = names.map(
     (name) => entry(cluster.get('Node', undefined, name)?.metadata.labels, HOSTNAME) ?? name,
   );
   const away = { key: HOSTNAME, operator: 'NotIn', values: hostnames };
-  const terms =
-    subject.spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
+  const terms = subject.spec.affinity?.nodeAffinity?.[REQUIRED]?.nodeSelectorTerms;
   const hasNoUse = causes.every(({ reasons }) =>
     reasons.some((reason) =>
       reason.kind === 'too-few-devices'

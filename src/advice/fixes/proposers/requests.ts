@@ -1,15 +1,10 @@
 /** The largest request that fits. */
-import type {
-  PodSpec,
-  PodTemplateSpec,
-  ReplicaSet,
-  ResourceRequirements,
-} from '../../../api/generated/types.js';
+import type { PodSpec, PodTemplateSpec, ResourceRequirements } from '../../../api/generated/types.js';
 import { entry, type FieldPath, isKind, type KubeObject } from '../../../api/objects.js';
 import { amountOf, formatAmount, isExtendedResource, quantityOf } from '../../../api/resources.js';
 import { listed } from '../../../api/words.js';
 import type { Cluster } from '../../../cluster/cluster.js';
-import { hasTemplateOf, REVISION, setsOf } from '../../../simulation/controllers/deployment-sets.js';
+import { hasTemplateOf, revisionNumberOf, setsOf } from '../../../simulation/controllers/deployment-sets.js';
 import { templateIn } from '../../../simulation/controllers/revisions.js';
 import { dependentsOfKind } from '../../../simulation/owners.js';
 import { type Proposal, type Remedy, single, WEIGHT } from '../remedy.js';
@@ -123,9 +118,8 @@ function earlierRequest(resource: string, { object }: Subject, { cluster, troubl
 
 function earlierTemplate(workload: KubeObject, cluster: Cluster): PodTemplateSpec | undefined {
   if (isKind(workload, 'Deployment')) {
-    const serial = (set: ReplicaSet): number => Number(entry(set.metadata.annotations, REVISION) ?? 0);
     const sets = setsOf(workload, cluster).filter((set) => !hasTemplateOf(workload, set));
-    return sets.sort((a, b) => serial(b) - serial(a))[0]?.spec.template;
+    return sets.sort((a, b) => revisionNumberOf(b) - revisionNumberOf(a))[0]?.spec.template;
   }
   if (!isKind(workload, 'StatefulSet') && !isKind(workload, 'DaemonSet')) return undefined;
   const [, earlier] = dependentsOfKind('ControllerRevision', workload, cluster).sort(

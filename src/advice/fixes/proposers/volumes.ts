@@ -12,6 +12,7 @@ import {
   refTo,
 } from '../../../api/objects.js';
 import { parseQuantity } from '../../../api/quantity.js';
+import { REQUIRED } from '../../../api/selectors.js';
 import { canProvision, PROVISIONED_BY, waitsForConsumer } from '../../../api/volumes.js';
 import { listed } from '../../../api/words.js';
 import { volumeNamed } from '../../../cluster/storage.js';
@@ -236,9 +237,7 @@ function forAttachment(
       title: 'keep its pods on one node, by pod affinity',
       cost: 'one node failing stops them all',
       weight: WEIGHT.compromise,
-      edits: [
-        subject.append(['affinity', 'podAffinity', 'requiredDuringSchedulingIgnoredDuringExecution'], term),
-      ],
+      edits: [subject.append(['affinity', 'podAffinity', REQUIRED], term)],
     }),
   ];
 }
