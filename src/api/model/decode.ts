@@ -3,6 +3,7 @@ import { memoize } from '../memo.js';
 import type { FieldPath } from '../objects.js';
 import { formatOf, formatQuantity, tryParseQuantity } from '../quantity.js';
 import { type Fields, isFields } from '../field-patterns.js';
+import { RFC_3339 } from '../time-syntax.js';
 import { isList, withEntries } from './json.js';
 import { type Field, type Shape, type StructShape, TEXT, zeroOf } from './shape.js';
 
@@ -26,8 +27,6 @@ export interface Decoding {
 interface Walk extends Decoding {
   readonly path: (string | number)[];
 }
-
-const TIMESTAMP = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d))?$/;
 
 /** The caller names the type that the shape describes. Nulls are dropped, as Helm charts leave many. */
 export function decode<T>(value: unknown, shape: Shape, decoding: Decoding): T {
@@ -59,7 +58,7 @@ function visit(value: unknown, shape: Shape, walk: Walk): unknown {
     case 'boolean':
       return typeof value === 'boolean' ? value : mismatch('true or false', value, walk);
     case 'time':
-      if (typeof value === 'string' && (walk.verbatim || TIMESTAMP.test(value))) return value;
+      if (typeof value === 'string' && (walk.verbatim || value === '' || RFC_3339.test(value))) return value;
       return mismatch('a time such as 2025-01-31T12:00:00Z', value, walk);
     case 'any':
       return value;

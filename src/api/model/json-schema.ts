@@ -1,9 +1,9 @@
 /** A shape as a self-contained JSON Schema, in draft 7, which editors and validators all read. */
 import type { Fields } from '../field-patterns.js';
+import { RFC_3339 } from '../time-syntax.js';
 import type { Shape, StructShape } from './shape.js';
 
 const QUANTITY = '^[+-]?(\\d+\\.?\\d*|\\.\\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\\d+)?$';
-const TIME = '^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[+-]\\d\\d:\\d\\d)$';
 const INT32 = { type: 'integer', minimum: -(2 ** 31), maximum: 2 ** 31 - 1 };
 
 /** A `strict` schema refuses the fields that it doesn't have. */
@@ -45,7 +45,7 @@ export function jsonSchemaOf(root: Shape, title: string, strict: boolean): Field
       case 'int-or-string':
         return { anyOf: [INT32, { type: 'string' }] };
       case 'time':
-        return { type: 'string', pattern: TIME };
+        return { type: 'string', pattern: RFC_3339.source };
       case 'any':
         return {};
     }

@@ -6,6 +6,7 @@ import { isFields, partition } from '../field-patterns.js';
 import { EnvelopeSchema, inline, omit_empty } from '../generated/kubernetes/meta_pb.js';
 import { canonicalJson } from '../model/json.js';
 import { type FieldPath, formatPath, type KubeObject } from '../objects.js';
+import { RFC_3339 } from '../time-syntax.js';
 import { type Decoded, messageFor, type ProtobufOptions, UNKNOWN } from './layout.js';
 import { MAGIC } from './magic.js';
 
@@ -13,8 +14,6 @@ export interface EncodeOptions extends ProtobufOptions {
   /** Told of each field that protobuf has no place for. Without it, such a field is an error. */
   readonly onLost?: (path: FieldPath) => void;
 }
-
-const RFC_3339 = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
 
 const refusal = (path: FieldPath, problem: string): BerthError =>
   new BerthError('invalid-input', `${formatPath(path)} ${problem}`);
