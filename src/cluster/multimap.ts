@@ -1,3 +1,4 @@
+/** Maps that gather or count values by key. */
 const NONE: ReadonlySet<never> = new Set();
 
 /** Sets of values by key. A key takes no room once its last value is gone. */

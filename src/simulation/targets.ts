@@ -1,19 +1,9 @@
-/** Finds what `--delete`, `--drain` and `--lose` name, and removes it. */
+/** Finds the objects and nodes that a user names. */
 import { BerthError } from '../api/error.js';
 
 import { builtInType, pluralOf } from '../api/kind-names.js';
-import {
-  byKindAndName,
-  byName,
-  compareText,
-  entry,
-  groupOf,
-  isKind,
-  kindOf,
-  type KubeObject,
-} from '../api/objects.js';
+import { byName, compareText, entry, groupOf, kindOf, type KubeObject } from '../api/objects.js';
 import type { Cluster } from '../cluster/cluster.js';
-import type { World } from './world.js';
 
 /** What `KIND/NAME` means in one namespace, or in all. There is at least one. */
 export function objectsNamed(
@@ -58,29 +48,4 @@ export function nodesNamed(target: string, cluster: Cluster): string[] {
   const nodes = cluster.list('Node').filter(({ metadata }) => entry(metadata.labels, label) === value);
   if (nodes.length === 0) throw new BerthError('usage', `can't lose ${target}: no node has that label`);
   return nodes.sort(byName).map(({ metadata }) => metadata.name);
-}
-
-/** With all that it owns or holds. */
-export function deleteObject(object: KubeObject, world: World): void {
-  const { cluster } = world;
-  if (isKind(object, 'Node')) return removeNodes([object.metadata.name], world);
-  const contents = isKind(object, 'Namespace') ? cluster.inNamespace(object.metadata.name) : [];
-  for (const { apiVersion, kind, metadata } of contents.sort(byKindAndName)) {
-    // Deleting one object may have changed or removed the next.
-    const current = cluster.find({ apiVersion, kind, namespace: metadata.namespace, name: metadata.name });
-    if (current) world.delete(current);
-  }
-  world.delete(object);
-}
-
-/** With what their kubelets and drivers had published. The controllers see to the pods. */
-export function removeNodes(names: readonly string[], world: World): void {
-  const { cluster } = world;
-  const lost = new Set<string | undefined>(names);
-  const published = [
-    ...cluster.list('ResourceSlice').filter(({ spec }) => lost.has(spec.nodeName)),
-    ...names.flatMap((name) => cluster.get('CSINode', undefined, name) ?? []),
-  ];
-  for (const name of names) world.remove(cluster.get('Node', undefined, name)!);
-  for (const object of published.sort(byName)) world.remove(object);
 }

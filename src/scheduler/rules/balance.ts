@@ -1,7 +1,7 @@
+/** The rule on balanced use of resources: kube-scheduler's NodeResourcesBalancedAllocation. */
 import { type Fill, nodeByNode } from '../../cluster/column.js';
 import { demandOf } from '../../cluster/demand.js';
 import { idOf } from '../../cluster/memo.js';
-
 import type { Rule } from '../rule.js';
 import { MAX_SCORE } from '../scores.js';
 import { type Gauge, gaugeOf, scoredResources } from './gauge.js';

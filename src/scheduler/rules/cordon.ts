@@ -1,3 +1,4 @@
+/** The rule on cordoned nodes: kube-scheduler's NodeUnschedulable. */
 import { CORDON_TAINT, isTolerated } from '../../api/taints.js';
 import type { Rule } from '../rule.js';
 

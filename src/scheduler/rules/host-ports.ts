@@ -1,3 +1,4 @@
+/** The rule on host ports: kube-scheduler's NodePorts. */
 import { byName, refTo } from '../../api/objects.js';
 import type { Pod } from '../../api/generated/types.js';
 import { ANY_ADDRESS, demandOf, type HostPort } from '../../cluster/demand.js';

@@ -1,3 +1,4 @@
+/** The rule on images that a node holds: kube-scheduler's ImageLocality. */
 import { ensure } from '../../cluster/multimap.js';
 import { fillColumn } from '../../cluster/column.js';
 import type { NodeIndex, Nodes } from '../../cluster/nodes.js';

@@ -1,3 +1,4 @@
+/** The table of all rules. */
 import type { Rule } from '../rule.js';
 import { balance } from './balance.js';
 import { cordon } from './cordon.js';

@@ -1,3 +1,4 @@
+/** The rule on node selectors and node affinity: kube-scheduler's NodeAffinity. */
 import type {
   Node,
   NodeAffinity,

@@ -1,3 +1,4 @@
+/** The rule on a pod that names its node: kube-scheduler's NodeName. */
 import type { Rule } from '../rule.js';
 
 /** A pod that names its node fits no other. */

@@ -1,3 +1,4 @@
+/** The rule on affinity between pods: kube-scheduler's InterPodAffinity. */
 import type { Pod } from '../../api/generated/types.js';
 import { refTo } from '../../api/objects.js';
 import { namespaceOf } from '../../api/pods.js';

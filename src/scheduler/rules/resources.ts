@@ -1,3 +1,4 @@
+/** The rule on requests and free room: kube-scheduler's NodeResourcesFit. */
 import type { Pod } from '../../api/generated/types.js';
 import { byName, refTo } from '../../api/objects.js';
 import { isExtendedResource } from '../../api/resources.js';

@@ -1,3 +1,4 @@
+/** The rule on gated pods: kube-scheduler's SchedulingGates. */
 import type { Rule } from '../rule.js';
 
 /** A pod isn't tried until its last gate is removed. */

@@ -1,3 +1,4 @@
+/** The rule on taints and tolerations: kube-scheduler's TaintToleration. */
 import type { Node, Taint } from '../../api/generated/types.js';
 import { isTolerated, repellingTaints } from '../../api/taints.js';
 import { keyOf } from '../../cluster/memo.js';

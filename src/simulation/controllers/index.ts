@@ -1,3 +1,4 @@
+/** The table of all controllers. */
 import type { Controller } from '../controller.js';
 import { attacher, detacher } from '../volumes/attachments.js';
 import { binder } from '../volumes/binder.js';

@@ -1,3 +1,4 @@
+/** The rule on topology spread: kube-scheduler's PodTopologySpread. */
 import type { Rule } from '../../rule.js';
 import { constraintsOf } from './constraints.js';
 import { skewLimit } from './limit.js';

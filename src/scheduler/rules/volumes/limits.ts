@@ -1,3 +1,4 @@
+/** The rule on attachment limits: kube-scheduler's NodeVolumeLimits. */
 import { type Disk, diskKey } from '../../../api/disks.js';
 import { DiskSlots, disksOf, LIMITED_DRIVERS, type NodeSlots } from '../../../cluster/disk-slots.js';
 import { addCount } from '../../../cluster/multimap.js';

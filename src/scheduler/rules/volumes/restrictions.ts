@@ -1,3 +1,4 @@
+/** The rule on volumes that pods can't share: kube-scheduler's VolumeRestrictions. */
 import type { PersistentVolumeClaim, Pod, Volume } from '../../../api/generated/types.js';
 import { byName, refTo } from '../../../api/objects.js';
 import { occupiedNode } from '../../../api/pods.js';

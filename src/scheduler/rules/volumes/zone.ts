@@ -1,3 +1,4 @@
+/** The rule on a volume's zone labels: kube-scheduler's VolumeZone. */
 import { keyOf } from '../../../cluster/memo.js';
 import type { Rule } from '../../rule.js';
 import { explainer, isInZones, mountsOf, zonesOf } from './sites.js';
