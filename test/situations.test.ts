@@ -182,7 +182,7 @@ describe('a device claim', () => {
     );
     expect(fixesIn(plan)).toEqual([]);
     expect(adviceIn(plan).missing).toContain(
-      '17 devices of class gpu, where the nearest has 16. The last resort is count: 16',
+      '17 devices of class gpu, where the nearest has 16. The last resort: count: 16',
     );
   });
 

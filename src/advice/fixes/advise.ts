@@ -84,7 +84,7 @@ function adviceFrom(
   if (repairs.some(isAcceptable)) return { fixes };
   if (isCutShort && repairs.length === 0) return { fixes: [], isCutShort };
   const [lastResort] = fixes;
-  const instead = lastResort ? `. The last resort is ${lastResort.title} (${lastResort.outcome})` : '';
+  const instead = lastResort ? `. The last resort: ${lastResort.title} (${lastResort.outcome})` : '';
   return isStuck(goal) ? { fixes: [], missing: missingFor(goal) + instead } : { fixes: [] };
 }
 
