@@ -55,6 +55,14 @@ test.each([
   expect(warnings).toEqual([expect.stringContaining(warning)]);
 });
 
+test.each([
+  ['spec: {taint: []}', 'spec.taint is ignored, as it is not a field; did you mean taints?'],
+  ['taints: []', 'did you mean spec.taints?'],
+])('names the slip in a hand-written node with %s', (fields, warning) => {
+  const text = `{apiVersion: v1, kind: Node, metadata: {name: a}, status: {capacity: {cpu: 4}}, ${fields}}`;
+  expect(stored(text).warnings).toEqual([expect.stringContaining(warning)]);
+});
+
 test('a hand-written node gets what a kubelet would give it', () => {
   const amounts = { cpu: '4', memory: '1536Mi', pods: '110' };
   expect(

@@ -3,7 +3,7 @@ import { DEFAULTS } from './defaults.js';
 import { KINDS } from './generated/kinds.js';
 import type { Manifest } from './manifest.js';
 import type { Surprise } from './model/decode.js';
-import { couldChangeAnswer, fieldName, refuseMistake } from './model/surprises.js';
+import { couldChangeAnswer, fieldName, mistakeIn } from './model/surprises.js';
 import { type FieldPath, isKind, type KubeObject, kindOf } from './objects.js';
 import { checkReplicaLimit, inNamespace, notModelled, readObject, refusing } from './reading.js';
 import { registered } from './registered.js';
@@ -15,8 +15,10 @@ export function toStored(manifest: Manifest, warn: (text: string) => void): Kube
   const fromServer = Boolean(metadata?.uid && metadata.resourceVersion);
   const notice = (path: FieldPath, surprise: Surprise): void => {
     // A server may be newer than Berth, but a person who writes an unknown value has made a mistake.
-    if (!fromServer && surprise.kind === 'value') refuseMistake(path, surprise, refusing(manifest));
-    if (couldChangeAnswer(path, surprise))
+    const mistake = fromServer ? undefined : mistakeIn(path, surprise);
+    if (mistake && surprise.kind === 'value') refusing(manifest)(path, mistake);
+    if (mistake) warn(`in the cluster, a ${kind}'s ${fieldName(path)} is ignored, as it ${mistake}`);
+    else if (couldChangeAnswer(path, surprise))
       warn(`in the cluster, a ${kind}'s ${fieldName(path)} ${notModelled(surprise)}`);
   };
   // Pods come by the hundred thousand. A server's have their defaults, so they are checked and not copied.

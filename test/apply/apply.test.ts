@@ -37,6 +37,14 @@ spec:
 
 test.each([
   [m.deployment().replace('apps/v1', 'extensions/v1beta1'), 'apiVersion must be apps/v1 for a Deployment'],
+  [m.deployment().replace('Deployment', 'Deploymnet'), 'did you mean Deployment?'],
+  [m.deployment('nodeSelector: {a: b}'), 'did you mean spec.template.spec.nodeSelector?'],
+  [m.deployment('', 'replicas: 3'), 'is not a field here; did you mean spec.replicas?'],
+  [m.deployment().replace('spec:', 'replicas: 3, spec:'), 'did you mean spec.replicas?'],
+  [m.container('limits: {cpu: 1}'), 'did you mean spec.containers[0].resources.limits?'],
+  [m.container('ports: [{containerPort: 80, resources: {}}]'), 'did you mean spec.containers[0].resources?'],
+  [m.container('resources: {cpu: 1}'), 'it belongs under requests or limits'],
+  [m.pod('podAntiAffinity: {}'), 'did you mean spec.affinity.podAntiAffinity?'],
   [m.job().replace('name: x', 'generateName: x-'), 'kubectl apply takes no generateName'],
   [m.deployment('replicas: 300001'), 'asks for 300001 pods; Berth simulates at most 300000'],
   [m.job('parallelism: 2000000000'), 'spec.parallelism asks for 2000000000 pods'],
@@ -58,9 +66,7 @@ test.each([
     m.slice('allNodes: true, devices: [{name: d, attributes: {a: {ints: [1]}}}]'),
     'attributes.a.ints is a field',
   ],
-  [m.deployment('nodeSelector: {a: b}'), 'spec.nodeSelector is a field'],
   [m.cronJob().replace('batch/v1', 'batch/v1beta1'), 'is not served by Kubernetes 1.34'],
-  [m.deployment().replace('Deployment', 'Deploymnet'), 'did you mean Deployment?'],
 ])('takes %s with a warning', (text, warning) => {
   expect(apply(text).warnings).toEqual([expect.stringContaining(warning)]);
 });

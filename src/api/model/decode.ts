@@ -11,7 +11,7 @@ export type Refuse = (path: FieldPath, problem: string) => never;
 
 /** A field, or a value of an enumeration, that the schema doesn't have. */
 export type Surprise =
-  | { readonly kind: 'field'; readonly owner: StructShape; readonly name: string }
+  | { readonly kind: 'field'; readonly owner: StructShape; readonly name: string; readonly root: Shape }
   | { readonly kind: 'value'; readonly value: string; readonly choices: readonly string[] };
 
 export interface Decoding {
@@ -25,13 +25,14 @@ export interface Decoding {
 }
 
 interface Walk extends Decoding {
+  readonly root: Shape;
   readonly path: (string | number)[];
 }
 
 /** The caller names the type that the shape describes. Nulls are dropped, as Helm charts leave many. */
 export function decode<T>(value: unknown, shape: Shape, decoding: Decoding): T {
   const { refuse, notice, finish, verbatim } = decoding;
-  return visit(value, shape, { refuse, notice, finish, verbatim, path: [] }) as T;
+  return visit(value, shape, { refuse, notice, finish, verbatim, root: shape, path: [] }) as T;
 }
 
 function visit(value: unknown, shape: Shape, walk: Walk): unknown {
@@ -81,7 +82,8 @@ function visitStruct(struct: Fields, shape: StructShape, walk: Walk): unknown {
     // Most of a dump is free text, and there is nothing to do about it.
     if (typeof value === 'string' && value !== '' && field?.shape === TEXT) continue;
     if (!field) {
-      if (value !== null) walk.notice?.([...walk.path, name], { kind: 'field', owner: shape, name });
+      if (value !== null)
+        walk.notice?.([...walk.path, name], { kind: 'field', owner: shape, name, root: walk.root });
     } else if (!(walk.verbatim && value === null && field.shape.type === 'time')) {
       const decoded = visitAt(name, value, field.shape, walk);
       const kept = field.presence === 'optional' && isUnset(decoded, field) ? undefined : decoded;

@@ -1,7 +1,9 @@
 /** What to make of a field or a value that Kubernetes 1.34 doesn't have: a mistake, a later feature, or no matter. */
-import type { FieldPath } from '../objects.js';
+import { type FieldPath, formatPath } from '../objects.js';
 import { describe, type Refuse, type Surprise } from './decode.js';
+import { rightPlace } from './misplaced.js';
 import { nearestName } from './nearest.js';
+import type { StructShape } from './shape.js';
 
 /** Real in later releases, though they look like slips of the finger. */
 const LATER_FIELDS = /^(V1beta\d)?DeviceAttribute\.(bools|ints|strings|versions)$/;
@@ -27,29 +29,44 @@ const SCHEDULING_TYPES = [
 const SCHEDULING_FIELDS =
   /\b(accessModes|affinity|podManagementPolicy|scopeSelector|scopes|strategy|taints?|tolerations|topologySpreadConstraints|updateStrategy|volumeBindingMode|\w+Selector|preemptionPolicy|unhealthyPodEvictionPolicy)\b/;
 
+const RESOURCE_NAME = /^(cpu|memory|(ephemeral-)?storage|hugepages-.+|.+\/.+)$/;
+
 /** A path without its list indexes, the same for every item. */
 export function fieldName(path: FieldPath): string {
   return path.filter((key) => typeof key === 'string').join('.');
 }
 
-/** Refuses a near miss of a known field, and a value that no release of Kubernetes has. */
 export function refuseMistake(path: FieldPath, surprise: Surprise, refuse: Refuse): void {
+  const mistake = mistakeIn(path, surprise);
+  if (mistake) refuse(path, mistake);
+}
+
+/** A near miss of a known field, in spelling or in depth, or a value that no release of Kubernetes has. */
+export function mistakeIn(path: FieldPath, surprise: Surprise): string | undefined {
   if (surprise.kind === 'value') {
     const { value, choices } = surprise;
-    if (LATER_VALUES.some((later) => later.test(`${fieldName(path)}=${value}`))) return;
+    if (LATER_VALUES.some((later) => later.test(`${fieldName(path)}=${value}`))) return undefined;
     const names = choices.filter(Boolean);
     const meant = nearestName(value, names);
     const advice = meant ? `did you mean ${meant}?` : `choose from ${names.join(', ')}`;
-    return refuse(path, `can't be ${describe(value)}; ${advice}`);
+    return `can't be ${describe(value)}; ${advice}`;
   }
-  const { owner, name } = surprise;
+  const { owner, name, root } = surprise;
+  if (LATER_FIELDS.test(`${owner.name}.${name}`)) return undefined;
   const meant = nearestName(name, owner.fields.keys());
-  if (meant && !LATER_FIELDS.test(`${owner.name}.${name}`))
-    refuse(path, `is not a field; did you mean ${meant}?`);
+  if (meant) return `is not a field; did you mean ${meant}?`;
+  const isAmount = owner.name.endsWith('ResourceRequirements') && RESOURCE_NAME.test(name);
+  if (isAmount) return 'is not a field; it belongs under requests or limits';
+  const place = rightPlace(path, root, bearsOnScheduling);
+  return place && `is not a field here; did you mean ${formatPath(place)}?`;
 }
 
 export function couldChangeAnswer(path: FieldPath, surprise: Surprise): boolean {
   return surprise.kind === 'field'
-    ? SCHEDULING_TYPES.some((types) => types.test(surprise.owner.name))
+    ? bearsOnScheduling(surprise.owner)
     : SCHEDULING_FIELDS.test(fieldName(path));
+}
+
+function bearsOnScheduling({ name }: StructShape): boolean {
+  return SCHEDULING_TYPES.some((types) => types.test(name));
 }

@@ -55,7 +55,6 @@ export function checkType(manifest: Manifest, warn: (text: string) => void): voi
       kind,
       siblings.map(([name]) => name),
     );
-    if (meant)
-      warn(`${placeOf(manifest, ['kind'])} is not one that ${apiVersion} has; did you mean ${meant}?`);
+    if (meant) refusing(manifest)(['kind'], `is not one that ${apiVersion} has; did you mean ${meant}?`);
   }
 }
