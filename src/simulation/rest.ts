@@ -4,6 +4,7 @@ import { byKindAndName, isKind, type KubeObject } from '../api/objects.js';
 import { isPending } from '../api/pods.js';
 import type { Cluster } from '../cluster/cluster.js';
 import { completeHandWritten, inferMissingOwners } from './hand-written.js';
+import { invalidObjects } from './input-faults.js';
 import type { Warning } from './plan.js';
 import { Scheduling } from './scheduling.js';
 import { isUnderWay, lacksAttachment } from './volumes/attachments.js';
@@ -22,19 +23,22 @@ export function bringToRest(cluster: Cluster, options: WorldOptions = {}): Warni
     .all()
     .filter((object) => written.has(object.metadata.uid) || hasWorkLeft(object, cluster))
     .sort(byKindAndName);
+  const faults = invalidObjects(unfinished.filter(({ metadata }) => written.has(metadata.uid)));
   for (const object of unfinished) {
     if (isKind(object, 'ResourceQuota')) world.update(object);
     else world.revisit(object);
   }
   world.observer(Scheduling).retryAll();
   world.runUntilAtRest();
-  return [...warnings, ...world.warnings];
+  return [...faults, ...warnings, ...world.warnings];
 }
 
 function hasWorkLeft(object: KubeObject, cluster: Cluster): boolean {
   if (isKind(object, 'Pod')) return isPending(object) || isStarting(object);
   if (isKind(object, 'PersistentVolumeClaim'))
     return object.status?.phase !== 'Bound' || lacksAttachment(object, cluster);
+  if (isKind(object, 'PersistentVolume'))
+    return !object.spec.claimRef && object.status?.phase !== 'Available';
   if (isKind(object, 'VolumeAttachment')) return isUnderWay(object);
   if (isKind(object, 'ResourceQuota')) return object.status?.used === undefined;
   if (isKind(object, 'PodDisruptionBudget')) return object.status === undefined;

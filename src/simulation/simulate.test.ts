@@ -17,9 +17,10 @@ import {
   statefulSet,
   type TemplateOptions,
 } from '../../test/support/simulation.js';
-import { claim, mounting, storageClass } from '../../test/support/storage.js';
+import { claim, LOCAL, mounting, storageClass, volume } from '../../test/support/storage.js';
 import type { Pod } from '../api/generated/types.js';
 import { HOSTNAME } from '../api/labels.js';
+import { toStored } from '../api/stored.js';
 import { Cluster } from '../cluster/cluster.js';
 import { bringToRest } from './rest.js';
 import { simulate } from './simulate.js';
@@ -183,6 +184,12 @@ it('keeps the pods of a dump that lacks ReplicaSets and ControllerRevisions', ()
     [2, 0],
     [3, 0],
   ]);
+});
+
+it.each([undefined, 'Pending', 'Released'])('offers an unclaimed volume of a dump in phase %s', (phase) => {
+  const free = { ...volume('v1'), metadata: { name: 'v1', uid: 'u1' }, status: { phase } };
+  const cluster = clusterAtRest(host('n1'), LOCAL, free);
+  expect(apply(cluster, claim('data', 'local'), barePod('web', mounting('data'))).verdict).toBe('ready');
 });
 
 it('stages one admitted pod of a workload', () => {
