@@ -34,6 +34,8 @@ function pauseOf(subject: KubeObject, pods: readonly Pod[]): string | undefined 
     return subject.spec.suspend ? 'is suspended, and runs no pods' : undefined;
   const isStateful = isKind(subject, 'StatefulSet');
   if (!isStateful && !isKind(subject, 'DaemonSet')) return undefined;
+  if (!isStateful && pods.length === 0 && subject.status?.desiredNumberScheduled === 0)
+    return 'runs no pods: no node meets its selector, its affinity and its tolerations';
   const outdated = isStateful
     ? pods.filter((pod) => revisionOf(pod) !== subject.status?.updateRevision).length
     : pods.length - (subject.status?.updatedNumberScheduled ?? 0);

@@ -13,14 +13,18 @@ import {
   type ObjectRef,
   refTo,
 } from '../../api/objects.js';
+import { amountOf } from '../../api/resources.js';
+import { counted } from '../../api/words.js';
 import type { Cluster, Grouping } from '../../cluster/cluster.js';
 import type { Warning, WorkloadPlan } from '../plan.js';
 import { isWorkload, templateOf } from '../workloads.js';
+import { podSecurityNote } from './pod-security.js';
 
 const ADMISSION_GROUP = 'admissionregistration.k8s.io';
 const INERT_GROUPS = /^(|apps|batch|policy|autoscaling|[^.]+\.k8s\.io|.*\.authorization\.k8s\.io)$/;
 const POD_FIELDS =
   /^(replicas|instances|containers|image|template|podTemplate|resources|nodeSelector|.*ReplicaSpecs)$/;
+const LEAST_MEMORY = 100_000;
 const INJECTORS = [
   'istio-injection',
   'istio.io/rev',
@@ -50,6 +54,8 @@ export function unmodelled(
       const notes = [
         noteOn(object),
         sidecarNote(object, cluster),
+        podSecurityNote(object, cluster),
+        memoryNote(object),
         declaresNamespaces ? namespaceNote(object, cluster) : undefined,
       ];
       return notes.flatMap((message) => (message ? note(message, object) : []));
@@ -123,6 +129,22 @@ function sidecarNote(object: KubeObject, cluster: Cluster): string | undefined {
   return (
     key &&
     `${key} has a webhook add containers to the pods of namespace ${object.metadata.namespace}; their requests are not in the plan`
+  );
+}
+
+/** The scheduler is content with `memory: 512m`, and the container runtime is not. */
+function memoryNote(object: KubeObject): string | undefined {
+  const spec = isWorkload(object)
+    ? templateOf(object)?.spec
+    : isKind(object, 'Pod')
+      ? object.spec
+      : undefined;
+  const tiny = [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])]
+    .flatMap(({ resources }) => [resources?.limits?.memory ?? [], resources?.requests?.memory ?? []].flat())
+    .find((quantity) => amountOf('memory', quantity) > 0 && amountOf('memory', quantity) < LEAST_MEMORY);
+  return (
+    tiny &&
+    `${displayName(refTo(object))} has memory: ${tiny}, which is ${counted(amountOf('memory', tiny), 'byte')}. No container runs in that; is the unit meant to be Mi?`
   );
 }
 
