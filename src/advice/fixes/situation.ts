@@ -9,6 +9,7 @@ import type { Reason } from '../../scheduler/reasons/reason.js';
 import { admit } from '../../simulation/admission/index.js';
 import { type Denial, isDenial } from '../../simulation/admission/step.js';
 import type { Obstacle } from '../../simulation/obstacles.js';
+import { pendingPods } from '../../simulation/pending.js';
 import type { Plan, Problem, ProposedChange } from '../../simulation/plan.js';
 import { podFrom } from '../../simulation/replicas.js';
 import { isWorkload, templateOf } from '../../simulation/workloads.js';
@@ -45,6 +46,8 @@ export interface Situation {
   readonly drained: ReadonlySet<string>;
   /** In the whole plan, since any of them may take the room that a fix makes. */
   readonly podsMissing: number;
+  /** Pods that were pending before the change, and are first in line for a new node. */
+  readonly backlog: number;
   /** Whether the change creates the object, so that its immutable fields are still open. */
   readonly isNew: (ref: ObjectRef) => boolean;
 }
@@ -81,6 +84,9 @@ export function situationOf(
       shortfallOf(trouble),
       rivals.reduce((sum, rival) => sum + shortfallOf(rival), 0),
     ),
+    backlog: rivals
+      .flatMap((rival) => problemsOfKind(rival, 'pending'))
+      .reduce((left, { pods }) => Math.max(left - pods.length, 0), pendingPods(cluster).length),
     isNew: (ref) =>
       ref.kind === 'PersistentVolume'
         ? plan.volumes.provisioned.some(({ volume }) => volume === ref.name)

@@ -153,14 +153,14 @@ function passesWithNewNode(reason: Reason): boolean {
   }
 }
 
-function moreLike({ node, area, labels }: Model, { cluster, podsMissing }: Situation): Proposal {
+function moreLike({ node, area, labels }: Model, { cluster, podsMissing, backlog }: Situation): Proposal {
   const blueprint = blueprintOf(node, cluster);
   const like = `like ${node.metadata.name.replace(/-new-\d+$/, '')}${area ? ` ${formatArea(area)}` : ''}`;
   return {
     topic: `nodes ${like}`,
     family: 'nodes',
     // One to spare, for an update's extra pod.
-    doses: Math.min(podsMissing + 1, MOST_NEW_NODES),
+    doses: Math.min(backlog + podsMissing + 1, MOST_NEW_NODES),
     remedy: (count) => ({
       title: `add ${counted(count, 'node')} ${like}`,
       weight: WEIGHT.capacity,
