@@ -10,6 +10,7 @@ import { proposeNodes } from './nodes.js';
 import { proposeForPlacement } from './placement.js';
 import { proposeForRequests } from './requests.js';
 import { proposeForRollout } from './rollout.js';
+import { proposeForSlips } from './slips.js';
 import { proposeForVolumes } from './volumes.js';
 
 const PROPOSERS: readonly Proposer[] = [
@@ -21,6 +22,7 @@ const PROPOSERS: readonly Proposer[] = [
   proposeForVolumes,
   proposeForAdmission,
   proposeForBudgets,
+  proposeForSlips,
   proposeForRequests,
   proposeNodes,
 ];

@@ -109,7 +109,7 @@ describe('for an update', () => {
     [
       'a request that fits nowhere goes back to what it was, though no old pod is left',
       [n1, statefulSet('db', 1, { cpu: '500m' })],
-      applying(statefulSet('db', 1, { cpu: '500' })),
+      applying(statefulSet('db', 1, { cpu: '20' })),
       ['request 8 cpu', 'request 500m cpu, as before'],
     ],
   ]);
@@ -196,6 +196,24 @@ describe('for room', () => {
       [n1],
       applying(statefulSet('db', 9, { cpu: '4' })),
       ['add 4 nodes like n1', 'replicas: 2'],
+    ],
+    [
+      'nodes for the pods that were pending before, too',
+      [n1, deployment('backlog', 4, { cpu: '8' })],
+      applying(job('work', { cpu: '8' })),
+      ['add 4 nodes like n1'],
+    ],
+    [
+      'millicpus written without their m',
+      [n1],
+      applying(job('work', withContainer({ resources: { requests: { cpu: 250 }, limits: { cpu: 1000 } } }))),
+      ['cpu: 250m', 'request 8 cpu'],
+    ],
+    [
+      'a misspelt extended resource',
+      [{ ...n1, status: { allocatable: { cpu: '8', 'nvidia.com/gpu': '1' } } } as KubeObject],
+      applying(job('work', withContainer({ resources: { limits: { 'nvidia.com/gpus': 1 } } }))),
+      ['nvidia.com/gpu for nvidia.com/gpus'],
     ],
     [
       'a node for a preempted pod',

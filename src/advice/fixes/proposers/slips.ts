@@ -1,0 +1,70 @@
+/** Requests that no node could meet because they are miswritten: in the wrong unit, or under the wrong name. */
+import { nearestName } from '../../../api/model/nearest.js';
+import { entry, type FieldPath } from '../../../api/objects.js';
+import { amountOf, isExtendedResource } from '../../../api/resources.js';
+import type { Cluster } from '../../../cluster/cluster.js';
+import { type Proposal, single, WEIGHT } from '../remedy.js';
+import { ofKind, type Situation, type Subject } from '../situation.js';
+import { consumersOf } from './requests.js';
+
+/** From here up, more cpus than twice the largest node has are likelier to be meant as thousandths. */
+const LEAST_SLIPPED_CPUS = 50;
+
+export function proposeForSlips({ subject, reasons, cluster }: Situation): Proposal[] {
+  if (!subject) return [];
+  const beyondNode = ofKind(reasons, 'insufficient').filter(
+    ({ needed, allocatable }) => needed > allocatable,
+  );
+  return [...new Set(beyondNode.map(({ resource }) => resource))].flatMap((resource) => {
+    const largest = cluster.nodes.allocatable(resource).reduce((most, amount) => Math.max(most, amount), 0);
+    if (resource === 'cpu') return inMillicpus(largest, subject);
+    return largest === 0 && isExtendedResource(resource) ? renamed(resource, subject, cluster) : [];
+  });
+}
+
+function inMillicpus(largestNode: number, subject: Subject): Proposal[] {
+  const slips = mentionsOf('cpu', subject)
+    .map(({ path, quantity }) => ({ path, cpus: amountOf('cpu', quantity) / 1000 }))
+    .filter(
+      ({ cpus }) => Number.isInteger(cpus) && cpus >= LEAST_SLIPPED_CPUS && cpus * 1000 > 2 * largestNode,
+    );
+  const cpus = slips[0]?.cpus;
+  if (!cpus) return [];
+  return [
+    single({
+      title: `cpu: ${cpus}m`,
+      cost: `without the m, it asks for ${cpus} whole cpus`,
+      weight: WEIGHT.policy,
+      edits: slips.map((slip) => subject.set([...slip.path, 'cpu'], `${slip.cpus}m`)),
+    }),
+  ];
+}
+
+function renamed(resource: string, subject: Subject, cluster: Cluster): Proposal[] {
+  const offered = new Set(
+    cluster.list('Node').flatMap(({ status }) => Object.keys(status?.allocatable ?? {})),
+  );
+  offered.delete(resource);
+  // Names that differ in a figure, such as those of two MIG profiles, are different things.
+  const figures = (name: string): string => name.replace(/\D/g, '');
+  const meant = nearestName(
+    resource,
+    [...offered].filter((name) => figures(name) === figures(resource)).sort(),
+  );
+  if (!meant) return [];
+  const edits = mentionsOf(resource, subject).flatMap(({ path, quantity }) => [
+    subject.set([...path, meant], quantity),
+    subject.set([...path, resource], undefined),
+  ]);
+  return [single({ title: `${meant} for ${resource}`, weight: WEIGHT.policy, edits })];
+}
+
+/** Each `requests` or `limits` that has the resource. */
+function mentionsOf(resource: string, { spec }: Subject): { path: FieldPath; quantity: string }[] {
+  return consumersOf(spec).flatMap(({ path, resources }) =>
+    (['requests', 'limits'] as const).flatMap((side) => {
+      const quantity = entry(resources[side], resource);
+      return quantity === undefined ? [] : { path: [...path, side], quantity };
+    }),
+  );
+}
