@@ -92,10 +92,17 @@ it('deletes a workload with what it owns, and gives its room to pending pods', (
   expect(cluster.list('ReplicaSet')).toHaveLength(1);
 });
 
+it('takes a node as `kubectl get -o name` prints it', () => {
+  const { disruptions } = simulate(onFirstNode(), { drains: ['node/n1'], losses: ['node/n2'] });
+  expect(disruptions.map(({ nodes }) => nodes)).toEqual([['n1'], ['n2']]);
+});
+
 it.each([
   [{ deletions: ['web'] }, 'name it as KIND/NAME'],
   [{ deletions: ['deployment/web'] }, 'the cluster has none of that name'],
-  [{ drains: ['n9'] }, 'no such node'],
+  [{ drains: ['n9'] }, 'no such node; did you mean n1?'],
+  [{ losses: ['hostname=n1'] }, 'did you mean kubernetes.io/hostname?'],
+  [{ losses: ['kubernetes.io/os=Linux'] }, 'its values are linux'],
   [{ losses: ['zone=z'] }, 'no node has that label'],
 ])('refuses %j', (change, message) => {
   expect(() => simulate(clusterAtRest(host('n1')), change)).toThrow(message);

@@ -9,7 +9,7 @@ import { cordon, drain, podsToEvict } from './drain.js';
 import { problemsOfStaying } from './outcome/drain-problems.js';
 import type { Casualty, Disruption, Problem } from './plan.js';
 import { deleteObject, removeNodes } from './removal.js';
-import { checkNode, nodesNamed } from './targets.js';
+import { nodeNamed, nodesNamed } from './targets.js';
 import { strandedVolumes } from './volumes/stranded.js';
 import { desiredPods, isWorkload, namesOf } from './workloads.js';
 import type { Observer, World } from './world.js';
@@ -44,9 +44,10 @@ export class Disruptions implements Observer {
   }
 
   /** Like kubectl, cordons them all first, and goes on to the next node if one can't be emptied. */
-  drain(nodes: readonly string[]): void {
+  drain(names: readonly string[]): void {
     const world = this.#world;
-    for (const node of nodes) cordon(checkNode(node, 'drain', world.cluster), world);
+    const nodes = names.map((name) => nodeNamed(name, 'drain', world.cluster));
+    for (const node of nodes) cordon(node, world);
     for (const node of new Set(nodes)) {
       let targets: ReadonlySet<string | undefined> = new Set();
       const outcome = this.#play([node], () => (targets = drain(node, world)));

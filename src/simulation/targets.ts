@@ -1,8 +1,9 @@
 /** Finds the objects and nodes that a user names. */
 import { BerthError } from '../api/error.js';
-
 import { builtInType, pluralOf } from '../api/kind-names.js';
+import { nearestName } from '../api/model/nearest.js';
 import { byName, compareText, entry, groupOf, kindOf, type KubeObject } from '../api/objects.js';
+import { listed } from '../api/words.js';
 import type { Cluster } from '../cluster/cluster.js';
 
 /** What `KIND/NAME` means in one namespace, or in all. There is at least one. */
@@ -23,7 +24,8 @@ export function objectsNamed(
   const namesakes = ofKind
     .filter(({ metadata }) => metadata.name === name)
     .sort((a, b) => compareText(a.apiVersion, b.apiVersion) || byName(a, b));
-  if (namesakes.length === 0) throw refusal('the cluster has none of that name');
+  if (namesakes.length === 0)
+    throw refusal(`the cluster has none of that name${guess(name, ofKind.map(nameOf))}`);
   const found = namesakes.filter(
     ({ metadata }) => !namespace || (metadata.namespace ?? namespace) === namespace,
   );
@@ -36,16 +38,34 @@ function isCalled(object: KubeObject, word: string): boolean {
   return names.some((name) => word === name || word === `${name}.${groupOf(object.apiVersion)}`);
 }
 
-export function checkNode(name: string, verb: 'drain' | 'lose', cluster: Cluster): string {
+const nameOf = ({ metadata }: KubeObject): string => metadata.name;
+
+/** A name may be mistyped, or lack a part: a node's domain, or a label's prefix. */
+function guess(typed: string, names: readonly string[]): string {
+  const known = [...new Set(names)].sort();
+  const meant =
+    known.find((name) => name.startsWith(`${typed}.`) || name.endsWith(`/${typed}`)) ??
+    nearestName(typed, known);
+  return meant ? `; did you mean ${meant}?` : '';
+}
+
+/** For `NAME`, or `node/NAME` as `kubectl get -o name` prints it. */
+export function nodeNamed(target: string, verb: 'drain' | 'lose', cluster: Cluster): string {
+  const name = target.replace(/^(no|nodes?)\//, '');
   if (cluster.get('Node', undefined, name)) return name;
-  throw new BerthError('usage', `can't ${verb} ${name}: the cluster has no such node`);
+  const hint = guess(name, cluster.list('Node').map(nameOf));
+  throw new BerthError('usage', `can't ${verb} ${target}: the cluster has no such node${hint}`);
 }
 
 /** For a node's name, or `LABEL=VALUE`. */
 export function nodesNamed(target: string, cluster: Cluster): string[] {
   const [, label, value] = /^([^=]+)==?(.*)$/.exec(target) ?? [];
-  if (!label) return [checkNode(target, 'lose', cluster)];
+  if (!label) return [nodeNamed(target, 'lose', cluster)];
   const nodes = cluster.list('Node').filter(({ metadata }) => entry(metadata.labels, label) === value);
-  if (nodes.length === 0) throw new BerthError('usage', `can't lose ${target}: no node has that label`);
-  return nodes.sort(byName).map(({ metadata }) => metadata.name);
+  if (nodes.length > 0) return nodes.sort(byName).map(nameOf);
+  const labels = cluster.list('Node').map(({ metadata }) => metadata.labels ?? {});
+  const values = labels.flatMap((each) => entry(each, label) ?? []).sort();
+  const hint =
+    values.length > 0 ? `; its values are ${listed(values)}` : guess(label, labels.flatMap(Object.keys));
+  throw new BerthError('usage', `can't lose ${target}: no node has that label${hint}`);
 }
