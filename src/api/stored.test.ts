@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { podSpecDefaults, withDefaults } from './defaults.js';
 import type { Pod } from './generated/types.js';
+import { isKind } from './objects.js';
 import { parseManifests } from './parse.js';
 import { toStored } from './stored.js';
 
@@ -61,6 +62,16 @@ test.each([
 ])('names the slip in a hand-written node with %s', (fields, warning) => {
   const text = `{apiVersion: v1, kind: Node, metadata: {name: a}, status: {capacity: {cpu: 4}}, ${fields}}`;
   expect(stored(text).warnings).toEqual([expect.stringContaining(warning)]);
+});
+
+test.each([
+  ['Ready', 'True', undefined],
+  ['Ready', 'False', [{ key: 'node.kubernetes.io/not-ready', effect: 'NoSchedule' }]],
+  ['DiskPressure', 'True', [{ key: 'node.kubernetes.io/disk-pressure', effect: 'NoSchedule' }]],
+])('a hand-written node with %s=%s is tainted as the node controller would', (type, status, taints) => {
+  const conditions = `conditions: [{type: ${type}, status: "${status}"}]`;
+  const { object } = stored(`{apiVersion: v1, kind: Node, metadata: {name: a}, status: {${conditions}}}`);
+  expect(isKind(object, 'Node') && object.spec.taints).toEqual(taints);
 });
 
 test('a hand-written node gets what a kubelet would give it', () => {
