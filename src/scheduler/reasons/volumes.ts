@@ -36,11 +36,18 @@ export interface NearMiss {
   readonly misfit: Misfit;
 }
 
+/** The volumes that come closest to serving a claim. */
+export interface Closest {
+  readonly nearest?: NearMiss;
+  /** One that was kept from an earlier claim of the same name. */
+  readonly released?: string;
+}
+
 /** Why a claim that should be bound before its pod is placed is not. */
 export type Hindrance =
   | { readonly kind: 'class-missing'; readonly classes: readonly string[] }
-  | { readonly kind: 'no-default-class'; readonly classes: readonly string[]; readonly nearest?: NearMiss }
-  | { readonly kind: 'no-match'; readonly nearest?: NearMiss }
+  | ({ readonly kind: 'no-default-class'; readonly classes: readonly string[] } & Closest)
+  | ({ readonly kind: 'no-match' } & Closest)
   | { readonly kind: 'named-volume-missing'; readonly volume: string }
   | { readonly kind: 'named-volume-taken'; readonly volume: string; readonly holder: ObjectRef }
   | ({ readonly kind: 'named-volume-unfit' } & NearMiss)
@@ -56,7 +63,7 @@ interface OutOfReach extends VolumeSite {
   readonly selected?: SomeNodes;
 }
 
-type NoFreeVolume = ClaimRequest & { readonly kind: 'no-free-volume'; readonly nearest?: NearMiss };
+type NoFreeVolume = ClaimRequest & Closest & { readonly kind: 'no-free-volume' };
 type NoCapacity = ClaimRequest & { readonly kind: 'no-storage-capacity'; readonly largest?: string };
 type Unbound = ClaimRequest & { readonly kind: 'claim-unbound'; readonly hindrance: Hindrance };
 
@@ -171,8 +178,7 @@ export const volumeWordings: Wordings<VolumeReason> = {
     effect: 'final',
     summary: () => NOTHING_TO_BIND,
     topic: ({ claim, nearest }) => `${claim} ${nearest?.misfit.field}`,
-    describe: ([reason]) =>
-      `${formatRequest(reason)}, which has no provisioner; ${formatNearest(reason.nearest)}`,
+    describe: ([reason]) => `${formatRequest(reason)}, which has no provisioner; ${formatClosest(reason)}`,
   },
   'outside-allowed-topologies': {
     effect: 'final',
@@ -233,7 +239,9 @@ function formatRequest({ claim, size, accessModes, storageClass }: ClaimRequest)
   return `claim ${claim} needs ${[size, ...accessModes].join(' ')} ${ofClass}`;
 }
 
-function formatNearest(nearest: NearMiss | undefined): string {
+function formatClosest({ nearest, released }: Closest): string {
+  if (released)
+    return `volume ${released} is Released by an earlier claim of that name: remove its spec.claimRef.uid to use it again`;
   return nearest ? `free ${formatMiss(nearest)}` : 'no volume is free';
 }
 
@@ -256,9 +264,9 @@ export function describeUnbound(reason: Omit<Unbound, 'kind'>): string {
     case 'class-missing':
       return `claim ${claim} names class ${storageClass}, which doesn't exist; ${formatClasses(hindrance.classes)}`;
     case 'no-default-class':
-      return `claim ${claim} names no class and none is the default; ${formatClasses(hindrance.classes)}; ${formatNearest(hindrance.nearest)}`;
+      return `claim ${claim} names no class and none is the default; ${formatClasses(hindrance.classes)}; ${formatClosest(hindrance)}`;
     case 'no-match':
-      return `${formatRequest(reason)}, so nothing provisions it; ${formatNearest(hindrance.nearest)}`;
+      return `${formatRequest(reason)}, so nothing provisions it; ${formatClosest(hindrance)}`;
     case 'named-volume-missing':
       return `claim ${claim} names volume ${hindrance.volume}, which doesn't exist`;
     case 'named-volume-taken':

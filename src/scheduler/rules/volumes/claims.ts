@@ -15,7 +15,7 @@ import {
   waitsForConsumer,
 } from '../../../api/volumes.js';
 import type { Cluster } from '../../../cluster/cluster.js';
-import { boundVolume, classOf, volumeNamed } from '../../../cluster/storage.js';
+import { boundVolume, classOf, volumeNamed, volumesNaming } from '../../../cluster/storage.js';
 import { type Lot, StorageSupply } from '../../../cluster/storage-supply.js';
 import type { ClaimRequest, Hindrance, NearMiss, VolumeReason } from '../../reasons/volumes.js';
 
@@ -73,6 +73,10 @@ export function nearestMiss(
   return misfit && { volume: largest!.metadata.name, misfit };
 }
 
+export function releasedVolume(claim: PersistentVolumeClaim, cluster: Cluster): string | undefined {
+  return volumesNaming(claim, cluster).find((volume) => !isReservedFor(volume, claim))?.metadata.name;
+}
+
 export function hindranceOf(claim: PersistentVolumeClaim, cluster: Cluster): Hindrance {
   if (claim.spec.volumeName) return hindranceOfNamed(claim, claim.spec.volumeName, cluster);
   const storageClass = classOf(claim, cluster);
@@ -80,14 +84,17 @@ export function hindranceOf(claim: PersistentVolumeClaim, cluster: Cluster): Hin
 
   const className = classNameOf(claim);
   const nearest = nearestMiss(claim, cluster.index(StorageSupply).volumes.of(className));
+  const released = releasedVolume(claim, cluster);
   // Static volumes may share a class name that no StorageClass has.
-  if (storageClass || claim.spec.storageClassName === '' || (className && nearest))
-    return { kind: 'no-match', nearest };
+  if (storageClass || claim.spec.storageClassName === '' || (className && (nearest ?? released)))
+    return { kind: 'no-match', nearest, released };
   const classes = cluster
     .list('StorageClass')
     .map(({ metadata }) => metadata.name)
     .sort();
-  return className ? { kind: 'class-missing', classes } : { kind: 'no-default-class', classes, nearest };
+  return className
+    ? { kind: 'class-missing', classes }
+    : { kind: 'no-default-class', classes, nearest, released };
 }
 
 function hindranceOfNamed(claim: PersistentVolumeClaim, name: string, cluster: Cluster): Hindrance {

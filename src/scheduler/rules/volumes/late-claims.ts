@@ -20,7 +20,7 @@ import { largestVolumeOf, type Lot, StorageSupply } from '../../../cluster/stora
 import { summaryOf } from '../../reasons/reason.js';
 import type { VolumeReason } from '../../reasons/volumes.js';
 import type { Reservation } from '../../rule.js';
-import { nearestMiss, requestOf } from './claims.js';
+import { nearestMiss, releasedVolume, requestOf } from './claims.js';
 
 interface LateClaim {
   readonly claim: PersistentVolumeClaim;
@@ -126,7 +126,12 @@ export class LateClaims {
     const className = storageClass.metadata.name;
     if (!canProvision(storageClass)) {
       const nearest = nearestMiss(claim, this.#supply.volumes.at(className, node));
-      return { kind: 'no-free-volume', ...requestOf(claim), nearest };
+      return {
+        kind: 'no-free-volume',
+        ...requestOf(claim),
+        nearest,
+        released: releasedVolume(claim, this.#cluster),
+      };
     }
     if (!contains(allowed, this.#cluster.nodes.at(node)))
       return { kind: 'outside-allowed-topologies', ...requestOf(claim), area: allowed };

@@ -62,6 +62,14 @@ describe('a claim that stops the pod on every node', () => {
       "claim data names class fast, which doesn't exist; the cluster has disk",
     ],
     [
+      [
+        claim('data', 'manual'),
+        volume('kept', '10Gi', { claimRef: { namespace: 'default', name: 'data', uid: 'earlier' } }),
+      ],
+      UNBOUND,
+      'claim data needs 10Gi ReadWriteOnce of class manual, so nothing provisions it; volume kept is Released by an earlier claim of that name: remove its spec.claimRef.uid to use it again',
+    ],
+    [
       [DISK, claim('data', undefined)],
       UNBOUND,
       'claim data names no class and none is the default; the cluster has disk; no volume is free',
