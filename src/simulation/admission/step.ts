@@ -57,7 +57,11 @@ export type Denial = {
   /** Another pod has the name that a StatefulSet's pod must have. */
   | { readonly kind: 'name-taken' }
   /** Any other rule of the API server. */
-  | { readonly kind: 'forbidden' }
+  | {
+      readonly kind: 'forbidden';
+      /** The StorageClass that keeps a claim from growing. */
+      readonly fixedSizeClass?: string;
+    }
 );
 
 type ClassKind = 'PriorityClass' | 'RuntimeClass';

@@ -52,6 +52,7 @@ export function denyGrowth(
   const { name } = before.metadata;
   return {
     kind: 'forbidden',
+    fixedSizeClass: storageClass?.metadata.name,
     message: `claim ${name} can't grow from ${sizeOf(before)} to ${sizeOf(after)}: ${why}`,
     summary: `persistentvolumeclaims "${name}" is forbidden: only dynamically provisioned pvc can be resized and the storageclass that provisions the pvc must support resize`,
   };

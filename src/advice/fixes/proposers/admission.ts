@@ -18,6 +18,7 @@ export function proposeForAdmission(situation: Situation): Proposal[] {
   const { subject, denials } = situation;
   return denials.flatMap((denial) => {
     if (denial.kind === 'quota-exceeded') return [largerQuota(denial, situation)];
+    if (denial.kind === 'forbidden' && denial.fixedSizeClass) return [expansionIn(denial.fixedSizeClass)];
     if (!subject) return [];
     switch (denial.kind) {
       case 'quota-needs-amounts':
@@ -36,6 +37,15 @@ export function proposeForAdmission(situation: Situation): Proposal[] {
       default:
         return [];
     }
+  });
+}
+
+function expansionIn(name: string): Proposal {
+  return single({
+    title: `allowVolumeExpansion: true in class ${name}`,
+    cost: 'its driver must be able to grow volumes',
+    weight: WEIGHT.policy,
+    edits: [set({ kind: 'StorageClass', name }, ['allowVolumeExpansion'], true)],
   });
 }
 

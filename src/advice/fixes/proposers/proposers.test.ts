@@ -388,6 +388,12 @@ describe('for admission', () => {
     object('v1', 'LimitRange', 'sizes', { spec: { limits: [{ type: 'Container', ...limits }] } });
   offers([
     [
+      'a class that lets a claim grow',
+      [n1, storageClass('disk', { volumeBindingMode: 'Immediate' }), claim('data', 'disk', '10Gi')],
+      applying(claim('data', 'disk', '20Gi')),
+      ['allowVolumeExpansion: true in class disk'],
+    ],
+    [
       'a quota on pods',
       [n1, quota({ pods: '2' })],
       applying(statefulSet('db', 5)),
