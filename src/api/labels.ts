@@ -1,5 +1,9 @@
-/** Labels that Kubernetes gives a meaning. */
+/** Labels and annotations that Kubernetes gives a meaning. */
 export const HOSTNAME = 'kubernetes.io/hostname';
 export const ZONE = 'topology.kubernetes.io/zone';
 export const REGION = 'topology.kubernetes.io/region';
 export const POD_TEMPLATE_HASH = 'pod-template-hash';
+export const REVISION_HASH = 'controller-revision-hash';
+
+/** An annotation: the number of a Deployment's template, on it and on its ReplicaSet. */
+export const REVISION = 'deployment.kubernetes.io/revision';

@@ -1,6 +1,7 @@
 /** Fills in what a cluster file leaves out and an API server would have: uids, admission, and the owners of pods. */
 import { KINDS } from '../api/generated/kinds.js';
 import type { DaemonSet, Deployment, Pod, StatefulSet } from '../api/generated/types.js';
+import { REVISION_HASH } from '../api/labels.js';
 import {
   byAge,
   byKindAndName,
@@ -24,7 +25,7 @@ import { labelOf, newRevision } from './controllers/revisions.js';
 import { Identities } from './identity.js';
 import { ownerBehind } from './owners.js';
 import type { Warning } from './plan.js';
-import { REVISION_HASH, revisionOf } from './workloads.js';
+import { revisionOf } from './workloads.js';
 
 /** Returns the uids of the objects that had none. */
 export function completeHandWritten(cluster: Cluster): ReadonlySet<string | undefined> {

@@ -1,6 +1,6 @@
 /** The kinds that run pods, and what they have in common. */
 import type { IntOrString, Job, Kinds, Pod, PodTemplateSpec } from '../api/generated/types.js';
-import { POD_TEMPLATE_HASH } from '../api/labels.js';
+import { POD_TEMPLATE_HASH, REVISION_HASH } from '../api/labels.js';
 import {
   controllerOf,
   entry,
@@ -20,8 +20,6 @@ export const WORKLOAD_KINDS = ['Deployment', 'CronJob', ...POD_OWNER_KINDS] as c
 
 export type PodOwner = Kinds[(typeof POD_OWNER_KINDS)[number]];
 export type Workload = Kinds[(typeof WORKLOAD_KINDS)[number]];
-
-export const REVISION_HASH = 'controller-revision-hash';
 
 const IS_WORKLOAD: ReadonlySet<string | undefined> = new Set(WORKLOAD_KINDS);
 

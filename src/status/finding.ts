@@ -44,7 +44,7 @@ export function done(message: string, ...suggestions: string[]): Finding {
   return finding('done', 'STATUSCHECK_SUCCESS', message, ...suggestions);
 }
 
-export function isWorse(a: Severity, b: Severity): boolean {
+function isWorse(a: Severity, b: Severity): boolean {
   return SEVERITIES.indexOf(a) > SEVERITIES.indexOf(b);
 }
 

@@ -52,9 +52,9 @@ export interface Scope extends Type {
 
 export type Subject = Type & ObjectRef;
 
-export const ROLLOUT_KINDS: readonly Kind[] = [...WORKLOAD_KINDS, 'Pod'];
+const ROLLOUT_KINDS: readonly Kind[] = [...WORKLOAD_KINDS, 'Pod'];
 
-export function hasRollout(type: Type): boolean {
+function hasRollout(type: Type): boolean {
   const kind = kindOf(type);
   return kind ? ROLLOUT_KINDS.includes(kind) : isCustomGroup(groupOf(type.apiVersion));
 }

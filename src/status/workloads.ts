@@ -8,6 +8,7 @@ import type {
   ReplicationController,
   StatefulSet,
 } from '../api/generated/types.js';
+import { REVISION, REVISION_HASH } from '../api/labels.js';
 import { entry, type KubeObject } from '../api/objects.js';
 import { counted } from '../api/words.js';
 import { dependentsOfKind } from '../simulation/owners.js';
@@ -38,9 +39,6 @@ export interface Rollout {
   /** Kubernetes has given up on it. */
   readonly givenUp?: Finding;
 }
-
-const REVISION = 'deployment.kubernetes.io/revision';
-const REVISION_HASH = 'controller-revision-hash';
 
 const pending = (message: string): Finding =>
   finding('waiting', 'STATUSCHECK_DEPLOYMENT_ROLLOUT_PENDING', message);

@@ -1,6 +1,6 @@
 /** A Deployment's ReplicaSets: which has its template, and how one is made and scaled. */
 import type { Deployment, PodTemplateSpec, ReplicaSet } from '../../api/generated/types.js';
-import { POD_TEMPLATE_HASH } from '../../api/labels.js';
+import { POD_TEMPLATE_HASH, REVISION } from '../../api/labels.js';
 import { canonicalJson } from '../../api/model/json.js';
 import { semanticallyEqual } from '../../api/model.js';
 import { annotated, annotationOf, byAge } from '../../api/objects.js';
@@ -12,7 +12,6 @@ import { labelled } from '../replicas.js';
 import { resolveCount } from '../workloads.js';
 import type { World } from '../world.js';
 
-export const REVISION = 'deployment.kubernetes.io/revision';
 /** The Deployment's replicas when the set was last scaled, and those plus the surge. */
 const DESIRED_REPLICAS = 'deployment.kubernetes.io/desired-replicas';
 const MAX_REPLICAS = 'deployment.kubernetes.io/max-replicas';

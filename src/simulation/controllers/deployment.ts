@@ -1,5 +1,6 @@
 /** Rolls a Deployment out, by scaling its ReplicaSets one move at a time. */
 import type { Deployment, DeploymentCondition, ReplicaSet } from '../../api/generated/types.js';
+import { REVISION } from '../../api/labels.js';
 import { annotated } from '../../api/objects.js';
 import { isDenial } from '../admission/step.js';
 import { Chronicle } from '../chronicle.js';
@@ -14,7 +15,6 @@ import {
   isSizedForOther,
   leewayOf,
   newSetFor,
-  REVISION,
   revisionNumberOf,
   scaleSet,
   setsOf,

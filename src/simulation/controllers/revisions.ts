@@ -7,13 +7,14 @@ import type {
   PodTemplateSpec,
   StatefulSet,
 } from '../../api/generated/types.js';
+import { REVISION_HASH } from '../../api/labels.js';
 import { canonicalJson } from '../../api/model/json.js';
 import { semanticallyEqual } from '../../api/model.js';
 import type { Cluster } from '../../cluster/cluster.js';
 import { digest } from '../identity.js';
 import { controlledBy, dependentsOfKind } from '../owners.js';
 import { labelled } from '../replicas.js';
-import { REVISION_HASH, revisionOf } from '../workloads.js';
+import { revisionOf } from '../workloads.js';
 import type { World } from '../world.js';
 import { adoptOrphans } from './orphans.js';
 

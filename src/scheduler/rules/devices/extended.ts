@@ -3,7 +3,7 @@ import { EXTENDED_RESOURCE_CLAIM } from '../../../api/claims.js';
 import { uuidFrom } from '../../../api/digest.js';
 import { KINDS } from '../../../api/generated/kinds.js';
 import type { DeviceClass, Node, Pod, ResourceClaim } from '../../../api/generated/types.js';
-import { compareText, entry } from '../../../api/objects.js';
+import { byAge, byName, compareText, entry } from '../../../api/objects.js';
 import { wholeUnits } from '../../../api/quantity.js';
 import type { Cluster, Grouping } from '../../../cluster/cluster.js';
 import { demandOf } from '../../../cluster/demand.js';
@@ -26,10 +26,7 @@ function classServing(resource: string, cluster: Cluster): DeviceClass | undefin
   if (!resource.includes('/')) return undefined;
   const classes = cluster.lookup(classesByResource, resource);
   if (classes.size === 0) return undefined;
-  return [...classes].sort(
-    ({ metadata: a }, { metadata: b }) =>
-      compareText(b.creationTimestamp ?? '', a.creationTimestamp ?? '') || compareText(a.name, b.name),
-  )[0];
+  return [...classes].sort((a, b) => byAge(b, a) || byName(a, b))[0];
 }
 
 /** Any allocatable entry, even 0, leaves the resource to the device plugin. */
