@@ -84,7 +84,9 @@ function shortageAfter(
 ): Shortage[] {
   const free = allocatable[node]! - used[node]! - pods * needed;
   if (free >= needed) return [];
-  return [{ kind: 'insufficient', resource, needed, free, allocatable: allocatable[node]!, holders: [], held: 0 }];
+  return [
+    { kind: 'insufficient', resource, needed, free, allocatable: allocatable[node]!, holders: [], held: 0 },
+  ];
 }
 
 function isSelfContained(pod: Pod): boolean {
