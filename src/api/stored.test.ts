@@ -56,6 +56,11 @@ test.each([
   expect(warnings).toEqual([expect.stringContaining(warning)]);
 });
 
+test("takes a later release's status field that mirrors the spec for no slip", () => {
+  const pod = 'apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {containers: [{name: c, image: i}]}';
+  expect(stored(`${pod}\nstatus: {resources: {}}`).warnings).toEqual([]);
+});
+
 test.each([
   ['spec: {taint: []}', 'spec.taint is ignored, as it is not a field; did you mean taints?'],
   ['taints: []', 'did you mean spec.taints?'],

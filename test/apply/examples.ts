@@ -190,7 +190,7 @@ export const REFUSED: [string, string][] = [
   [m.storageClass('reclaimPolicy: Recycle'), 'choose from Delete, Retain'],
   [m.attachment('source: {}'), 'must have one of persistentVolumeName, inlineVolumeSpec'],
   [m.deviceClaim('requests: [{name: r}]'), 'must have one of exactly, firstAvailable'],
-  [m.deviceClaim('requests: [{name: r, deviceClassName: gpu}]'), 'deviceClassName belongs under `exactly`'],
+  [m.deviceClaim('requests: [{name: r, deviceClassName: gpu}]'), 'requests[0].exactly.deviceClassName?'],
   [
     m.deviceClaim(m.request('allocationMode: All, count: 2')),
     'count is not allowed when allocationMode is All',

@@ -57,6 +57,8 @@ export function mistakeIn(path: FieldPath, surprise: Surprise): string | undefin
   if (meant) return `is not a field; did you mean ${meant}?`;
   const isAmount = owner.name.endsWith('ResourceRequirements') && RESOURCE_NAME.test(name);
   if (isAmount) return 'is not a field; it belongs under requests or limits';
+  // A status mirrors more of its spec with each release.
+  if (path[0] === 'status') return undefined;
   const place = rightPlace(path, root, bearsOnScheduling);
   return place && `is not a field here; did you mean ${formatPath(place)}?`;
 }

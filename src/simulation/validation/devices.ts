@@ -49,8 +49,6 @@ function checkDemand(request: ExactDeviceRequest | DeviceSubRequest, place: Plac
 function checkRequest(request: DeviceRequest, place: Place): void {
   const { name, exactly, firstAvailable } = request;
   dnsLabel(name, place.at('name'));
-  if ('deviceClassName' in request)
-    place.at('deviceClassName').refuse('belongs under `exactly` from resource.k8s.io/v1beta2 on');
   place.exactlyOne(request, ['exactly', 'firstAvailable']);
   place.optional('exactly', exactly, checkDemand);
   place.atMost('firstAvailable', firstAvailable, 8);
