@@ -66,7 +66,7 @@ const EXCESSES: readonly { name: string; text: () => string; status: number; say
   {
     name: "an allocation that counting can't settle",
     text: () => claiming({ count: 10 }, distinct),
-    status: 1,
+    status: 4,
     says: /undecided/,
   },
 ];
