@@ -73,6 +73,9 @@ rules:
     resources: [csidrivers, csinodes, csistoragecapacities, storageclasses, volumeattachments]
     verbs: [list, watch]
   # Queues, gangs and operated workloads. Rules for an add-on that isn't installed do nothing.
+  - apiGroups: [agents.x-k8s.io]
+    resources: [sandboxes]
+    verbs: [list, watch]
   - apiGroups: [argoproj.io]
     resources: [rollouts, workflows]
     verbs: [list, watch]
@@ -137,6 +140,7 @@ rules:
   - apiGroups: [serving.kserve.io]
     resources:
       - clusterservingruntimes
+      - inferencegraphs
       - inferenceservices
       - llminferenceserviceconfigs
       - llminferenceservices

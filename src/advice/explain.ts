@@ -14,13 +14,14 @@ import { withEntries } from '../api/objects/plain-data.js';
 import { boundTo } from '../api/objects/pods.js';
 import { meetsAll, type Requirement } from '../api/objects/selectors.js';
 import type { Cluster } from '../cluster/cluster.js';
-import { operatedPodSetsOf } from '../cluster/operated.js';
+import { operatedPodSetsOf, operatedKindOf } from '../cluster/operated.js';
 import { makesPods } from '../cluster/workloads.js';
 import { type Cause, causesOf, clusterAudience, describeReason } from '../scheduler/causes.js';
 import type { SchedulerConfig } from '../scheduler/config.js';
 import type { Reason } from '../scheduler/reason.js';
 import type { NodeVerdict } from '../scheduler/scheduler.js';
 import { afterQueue } from '../simulation/addons/kueue/preview.js';
+import { partOf, withoutOwners } from '../simulation/addons/operators/parts.js';
 import { createWorld, learnFrom } from '../simulation/control-plane.js';
 import { isDenial } from '../simulation/core/denial.js';
 import type { Warning } from '../simulation/core/notes.js';
@@ -33,7 +34,7 @@ import { checkOperated, submit } from '../simulation/operations/submit.js';
 import { objectsNamed } from '../simulation/operations/targets.js';
 import type { Verdict } from '../simulation/plan.js';
 import { bringToRest } from '../simulation/rest.js';
-import { Unplanned } from '../workloads/operated/kind.js';
+import { Unplanned, ifReadable } from '../workloads/operated/kind.js';
 
 export interface ExplainRequest {
   /** Their pods and workloads are judged. Their other objects, such as claims, are applied first. */
@@ -132,10 +133,22 @@ function subjectsOf(request: ExplainRequest, world: World): KubeObject[] {
   const written = manifests
     .filter(({ object }) => makesPods(object, cluster))
     .map((manifest) => asApplied(manifest, namespace, world));
+  for (const workload of written) createParts(workload, world);
+  world.runControllers();
   const subjects = [...targets.flatMap((target) => named(target, request, cluster)), ...written];
   if (subjects.length === 0)
     throw new BerthError('usage', 'the manifests hold no pod and no workload to explain');
   return subjects;
+}
+
+/** Its pods may need what its operator makes first, such as claims. The workload itself is not there to own them. */
+function createParts(workload: KubeObject, world: World): void {
+  const { cluster } = world;
+  for (const object of ifReadable(() => operatedKindOf(workload, cluster)?.creates?.(workload, cluster)) ??
+    []) {
+    const part = withoutOwners(partOf(workload, object));
+    if (!cluster.current(part)) world.create(part);
+  }
 }
 
 /** A pod's spec can't be changed, so its manifest is judged as a new pod. */

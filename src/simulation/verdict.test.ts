@@ -128,6 +128,11 @@ describe('unknown', () => {
     expect(apply(clusterAtRest(host('n1'), database), database).verdict).toBe('ready');
   });
 
+  it('is the verdict on a kind that is known to make pods, whatever it holds', () => {
+    const cache = { ...custom('NIMCache', {}), apiVersion: 'apps.nvidia.com/v1alpha1' };
+    expect(apply(clusterAtRest(host('n1')), cache).unknowns).toMatchObject([{ kind: 'unmodelled-workload' }]);
+  });
+
   it('gives way to what is surely blocked, and is still named', () => {
     const plan = apply(
       clusterAtRest(host('n1')),

@@ -30,13 +30,25 @@ const READ_BY_COMPONENTS = new Set(
   COMPONENTS.flatMap(({ reads = [] }) => reads.flatMap(({ types }) => types.map(groupKindOf))),
 );
 
+/** They make pods, although nothing in a manifest of theirs need show it. */
+const WITHOUT_TEMPLATE = new Set([
+  'KafkaSource.sources.knative.dev',
+  'KnativeEventing.operator.knative.dev',
+  'KnativeServing.operator.knative.dev',
+  'LocalModelCache.serving.kserve.io',
+  'NIMCache.apps.nvidia.com',
+  'SandboxClaim.extensions.agents.x-k8s.io',
+  'ServiceMeshControlPlane.maistra.io',
+  'Subscription.operators.coreos.com',
+]);
+
 export function doubtUnmodelledKinds({ applied }: ChangeResult, cluster: Cluster, notes: Notes): void {
   for (const object of applied) {
     const kind = groupKindOf(object);
     if (kindOf(object) || READ_BY_COMPONENTS.has(kind) || isDescribedPart(kind, cluster)) continue;
     const ownsPods = (): boolean =>
       BY_OPERATOR_KIND.some((indexer) => cluster.lookup(indexer, kind).size > 0);
-    if (!looksLikeWorkload(object) && !ownsPods()) continue;
+    if (!WITHOUT_TEMPLATE.has(kind) && !looksLikeWorkload(object) && !ownsPods()) continue;
     const ref = refTo(object);
     notes.doubt({
       kind: 'unmodelled-workload',

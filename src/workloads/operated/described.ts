@@ -49,7 +49,6 @@ export interface DescribedPodSet extends OperatedPodSet, Omit<Settings, 'type'> 
 export interface DescribedKind extends OperatedKind {
   readonly description: KindDescription;
   podSets(workload: KubeObject, others: Listing): readonly DescribedPodSet[];
-  /** The other objects that its operator creates, without their namespace and owner. */
   creates(workload: KubeObject, others: Listing): readonly KubeObject[];
 }
 

@@ -21,8 +21,10 @@ import {
   clusterAtRest,
   object,
   problemKinds,
+  problemMessages,
   withMetadata,
 } from '../../../test/support/simulation.js';
+import { claimSpec } from '../../../test/support/storage.js';
 import { withField } from '../../api/objects/plain-data.js';
 import { Planner } from '../../planner/planner.js';
 import { simulate } from '../../simulation/simulate.js';
@@ -67,6 +69,14 @@ const SAMPLES: Record<string, [spec: object, pods: number]> = {
   'RayService.ray.io': [{ rayClusterConfig: ray }, 3],
   'InferenceService.serving.kserve.io': [
     { predictor: { minReplicas: 2, model: { modelFormat: { name: 'huggingface' } } } },
+    2,
+  ],
+  'InferenceGraph.serving.kserve.io': [
+    {
+      minReplicas: 2,
+      resources,
+      nodes: { root: { routerType: 'Sequence', steps: [{ serviceUrl: 'http://model' }] } },
+    },
     2,
   ],
   'LLMInferenceService.serving.kserve.io': [
@@ -135,7 +145,7 @@ it('every built-in kind names the version that it was read against, and is tried
   const kinds = [...BUILT_IN_KINDS.values()];
   expect(kinds.filter(({ readAgainst }) => !/\d/.test(readAgainst ?? ''))).toEqual([]);
   const others = [...BUILT_IN_KINDS].filter(([name]) => !(name in SAMPLES)).map(([, { kind }]) => kind);
-  expect(others.sort()).toEqual(['ComputeDomain', 'JobSet', 'LeaderWorkerSet', 'Workflow']);
+  expect(others.sort()).toEqual(['ComputeDomain', 'JobSet', 'LeaderWorkerSet', 'Sandbox', 'Workflow']);
 });
 
 it("every description passes the checks that a user's must", () => {
@@ -217,6 +227,102 @@ describe('Workflow', () => {
     expect(simulate(cluster, { drains: [spec.nodeName!] }).warnings.map(({ kind }) => kind)).toEqual(
       warnings,
     );
+  });
+});
+
+describe('InferenceGraph', () => {
+  const graph = sample('InferenceGraph.serving.kserve.io', {
+    nodes: { root: { routerType: 'Sequence', steps: [{ serviceName: 'x' }] } },
+  });
+  const service = sample('InferenceService.serving.kserve.io');
+
+  it('starts a small router once its services are there', () => {
+    const cluster = clusterAtRest(...setting(2));
+    expect(apply(cluster, graph, service).verdict).toBe('ready');
+    const router = cluster.list('Pod').find((pod) => !demandOf(pod).requests.has(GPU))!;
+    expect(demandOf(router).requests.get('cpu')).toBe(125);
+  });
+
+  it('is blocked without one of them', () => {
+    const other = withMetadata(service, { name: 'other' });
+    expect(problemMessages(apply(clusterAtRest(...setting(2), other), graph))).toEqual([
+      expect.stringContaining('no InferenceService named x'),
+    ]);
+  });
+});
+
+describe('Sandbox', () => {
+  const sandbox = (gpus: number, rest: object = {}) =>
+    sample('Sandbox.agents.x-k8s.io', { podTemplate: gpuPods(gpus), ...rest });
+
+  it.each([
+    [8, {}, 'ready', 1],
+    [9, {}, 'blocked', 1],
+    [9, { operatingMode: 'Suspended' }, 'ready', 0],
+  ])('with %d GPUs and %j is %s', (gpus, rest, verdict, desired) => {
+    expect(apply(clusterAtRest(...gpuNodes(1)), sandbox(gpus, rest))).toMatchObject({
+      verdict,
+      workloads: [{ desired }],
+    });
+  });
+
+  it.each([
+    [2, 'ready'],
+    [1, 'blocked'],
+  ])('in a drain of one of %d nodes is %s', (nodes, verdict) => {
+    expect(simulate(clusterAtRest(...gpuNodes(nodes), sandbox(8)), { drains: ['g1'] }).verdict).toBe(verdict);
+  });
+});
+
+describe('claims that a whole resource shares', () => {
+  const templates = [{ metadata: { name: 'work' }, spec: claimSpec('fast', '1Gi') }];
+  const mounting = withField(
+    gpuPods(1),
+    ['spec', 'containers', 0, 'volumeMounts'],
+    [{ name: 'work', mountPath: '/work' }],
+  );
+  const jobs = [replicatedJob('node', 1, mounting)];
+  const sharing = (whenDeleted?: string) =>
+    withMetadata(jobSet(jobs, { volumeClaimPolicies: [{ templates, retentionPolicy: { whenDeleted } }] }), {
+      name: 'x',
+    });
+  const runtime = object('trainer.kubeflow.org/v1alpha1', 'ClusterTrainingRuntime', 'tune', {
+    spec: { template: { spec: { replicatedJobs: jobs, volumeClaimPolicies: [{ templates }] } } },
+  });
+
+  describe.each([
+    sharing(),
+    sample('TrainJob.trainer.kubeflow.org', { runtimeRef: { name: 'tune' } }),
+    sample('Sandbox.agents.x-k8s.io', { podTemplate: mounting, volumeClaimTemplates: templates }),
+  ])('of a $kind', (workload) => {
+    it('are bound for its pods', () => {
+      const cluster = clusterAtRest(...setting(1), runtime);
+      expect(apply(cluster, workload).verdict).toBe('ready');
+      expect(cluster.list('PersistentVolumeClaim')).toMatchObject([
+        { metadata: { name: 'work-x' }, status: { phase: 'Bound' } },
+      ]);
+    });
+
+    it('block it where nothing can provision them', () => {
+      expect(apply(clusterAtRest(...gpuNodes(1), runtime), workload).verdict).toBe('blocked');
+    });
+
+    it('are there for explain and capacity too', () => {
+      const [planner, manifests] = [Planner.of([...setting(1), runtime]), [{ object: workload }]];
+      expect([planner.explain({ manifests }).verdict, planner.capacity({ manifests }).verdict]).toEqual([
+        'ready',
+        'ready',
+      ]);
+    });
+  });
+
+  it.each([
+    ['Delete', 0],
+    ['Retain', 1],
+  ])('of a deleted JobSet with %s leave %d', (whenDeleted, left) => {
+    const planner = Planner.of([...setting(1), sharing(whenDeleted)]);
+    const objects = planner.predict({ deletions: ['jobset/x'] });
+    expect(objects.filter(({ kind }) => kind === 'PersistentVolumeClaim')).toHaveLength(left);
   });
 });
 

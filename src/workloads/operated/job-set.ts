@@ -1,5 +1,10 @@
 /** A JobSet: several templates of Jobs, which start in an order and fail as a whole. */
-import type { JobSpec, JobTemplateSpec } from '../../api/generated/types.js';
+import type {
+  JobSpec,
+  JobTemplateSpec,
+  PersistentVolumeClaim,
+  PodTemplateSpec,
+} from '../../api/generated/types.js';
 import type { KubeObject } from '../../api/objects/objects.js';
 import { withField } from '../../api/objects/plain-data.js';
 import { labelled } from '../../api/objects/pods.js';
@@ -11,6 +16,7 @@ import { specReader } from './spec-reader.js';
 import { endingOf } from './state.js';
 
 export const JOB_SET = 'jobset.sigs.k8s.io';
+export const SET_NAME = `${JOB_SET}/jobset-name`;
 export const REPLICATED_JOB = `${JOB_SET}/replicatedjob-name`;
 
 export interface ReplicatedJob {
@@ -33,6 +39,10 @@ export interface JobSetSpec {
       readonly targetReplicatedJobs?: readonly string[];
     }[];
   };
+  readonly volumeClaimPolicies?: readonly {
+    readonly templates?: readonly PersistentVolumeClaim[];
+    readonly retentionPolicy?: { readonly whenDeleted?: string };
+  }[];
 }
 
 const JOBS_PATH = ['spec', 'replicatedJobs'] as const;
@@ -61,6 +71,12 @@ export const jobSetSpecOf = specReader<JobSetSpec>({
         }),
       },
     },
+    volumeClaimPolicies: listOf({
+      properties: {
+        templates: listOf({ ref: 'PersistentVolumeClaim' }),
+        retentionPolicy: texts([], 'whenDeleted'),
+      },
+    }),
   },
 });
 
@@ -69,6 +85,47 @@ export function jobSpecOf({ template: { spec } }: ReplicatedJob): JobSpec {
   const indexed: JobSpec = { ...spec, completionMode: spec.completionMode ?? 'Indexed' };
   const isUnset = spec.template.spec.restartPolicy === 'Always';
   return isUnset ? withField(indexed, ['template', 'spec', 'restartPolicy'], 'OnFailure') : indexed;
+}
+
+/** A claim that all its Jobs share. */
+interface SharedClaim {
+  /** By which their containers mount it. */
+  readonly volumeName: string;
+  readonly claim: PersistentVolumeClaim;
+  readonly isRetained: boolean;
+}
+
+export function sharedClaimsOf(set: KubeObject): SharedClaim[] {
+  const { name } = set.metadata;
+  return (jobSetSpecOf(set).volumeClaimPolicies ?? []).flatMap(({ templates = [], retentionPolicy }) =>
+    templates.map(({ metadata, spec }) => ({
+      volumeName: metadata.name,
+      claim: {
+        apiVersion: 'v1',
+        kind: 'PersistentVolumeClaim',
+        metadata: {
+          ...metadata,
+          name: `${metadata.name}-${name}`,
+          labels: { ...metadata.labels, [SET_NAME]: name },
+        },
+        spec,
+        status: { phase: 'Pending' },
+      },
+      isRetained: retentionPolicy?.whenDeleted === 'Retain',
+    })),
+  );
+}
+
+export function withSharedClaims(pods: PodTemplateSpec, set: KubeObject): PodTemplateSpec {
+  const { containers, initContainers = [], volumes = [] } = pods.spec;
+  const mounts = [...containers, ...initContainers].flatMap(({ volumeMounts = [] }) => volumeMounts);
+  const shared = sharedClaimsOf(set)
+    .filter(({ volumeName }) => mounts.some(({ name }) => name === volumeName))
+    .map(({ volumeName: name, claim }) => ({
+      name,
+      persistentVolumeClaim: { claimName: claim.metadata.name },
+    }));
+  return shared.length > 0 ? withField(pods, ['spec', 'volumes'], [...volumes, ...shared]) : pods;
 }
 
 export const jobSet: OperatedKind = {
@@ -86,13 +143,17 @@ export const jobSet: OperatedKind = {
       const labels = { [REPLICATED_JOB]: job.name };
       return {
         name: job.name,
-        template: labelled(template, { ...labels, [`${JOB_SET}/jobset-name`]: workload.metadata.name }),
+        template: labelled(withSharedClaims(template, workload), {
+          ...labels,
+          [SET_NAME]: workload.metadata.name,
+        }),
         count: (job.replicas ?? 1) * Math.min(parallelism, completions),
         podsPerJob: Math.min(parallelism, completions),
         labels,
         pathTo: (path) => [...JOBS_PATH, index, 'template', 'spec', 'template', ...path],
       };
     }),
+  creates: (workload) => sharedClaimsOf(workload).map(({ claim }) => claim),
   stateOf: (workload) => endingOf(workload) ?? 'progressing',
   faultIn,
   immutableChange(before, after) {

@@ -57,6 +57,8 @@ export interface OperatedKind extends ObjectType {
   podSets(workload: KubeObject, others: Listing): readonly OperatedPodSet[];
   /** By its own status. Undefined if the usual conditions tell. */
   stateOf(workload: KubeObject): OperatedState | undefined;
+  /** The other objects that its operator creates, without their namespace and owner. Throws `Unplanned`. */
+  creates?(workload: KubeObject, others: Listing): readonly KubeObject[];
   /** The first fault for which its operator's webhook refuses it. Throws `Unplanned`. */
   faultIn?(workload: KubeObject): Fault | undefined;
   /** The first field that its operator refuses to change. */

@@ -16,15 +16,17 @@ import {
   jobSpecOf,
   REPLICATED_JOB,
   type ReplicatedJob,
+  SET_NAME,
+  sharedClaimsOf,
+  withSharedClaims,
 } from '../../../workloads/operated/job-set.js';
 import { endingOf, reportedCount } from '../../../workloads/operated/state.js';
 import { succeed } from '../../controllers/index.js';
 import { digest } from '../../core/identity.js';
 import type { World } from '../../core/world.js';
 import { validate } from '../../validation/index.js';
-import { createPart, failWorkload, invalidity, partOf } from '../operators/parts.js';
+import { createPart, failWorkload, invalidity, partOf, withoutOwners } from '../operators/parts.js';
 
-export const SET_NAME = `${JOB_SET}/jobset-name`;
 export const JOB_KEY = `${JOB_SET}/job-key`;
 export const EXCLUSIVE = `alpha.${JOB_SET}/exclusive-topology`;
 export const OWN_CONTROLLER = `${JOB_SET}/jobset-controller`;
@@ -39,6 +41,7 @@ export function runJobSet(set: KubeObject, world: World): void {
     for (const job of jobs.filter((each) => !hasEnded(each))) world.delete(job);
     return;
   }
+  if (!createClaims(set, world)) return;
   const failed = jobs.find((job) => holding(job, 'Failed'));
   const isSuspended = failed !== undefined || (spec.suspend ?? false);
   for (const job of jobs.filter((each) => !hasEnded(each))) {
@@ -47,6 +50,15 @@ export function runJobSet(set: KubeObject, world: World): void {
   }
   if (failed) restartOrFail(set, failed, jobs, world);
   else if (!isSuspended) startJobs(set, spec, world);
+}
+
+/** False if one is refused. */
+function createClaims(set: KubeObject, world: World): boolean {
+  return sharedClaimsOf(set).every(({ claim, isRetained }) => {
+    const part = partOf(set, claim);
+    if (world.cluster.current(part)) return true;
+    return createPart(isRetained ? withoutOwners(part) : part, world);
+  });
 }
 
 function restartOrFail(set: KubeObject, failed: Job, jobs: readonly Job[], world: World): void {
@@ -121,7 +133,7 @@ function createJob(set: KubeObject, replicated: ReplicatedJob, index: number, wo
   const { metadata } = replicated.template;
   const topologyKey = metadata?.annotations?.[EXCLUSIVE] ?? annotationOf(set, EXCLUSIVE);
   const spec = jobSpecOf(replicated);
-  const marked = labelled(spec.template, labels);
+  const marked = labelled(withSharedClaims(spec.template, set), labels);
   const job = partOf<Job>(set, {
     apiVersion: 'batch/v1',
     kind: 'Job',

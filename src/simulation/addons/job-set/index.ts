@@ -14,13 +14,13 @@ import type { Change, Indexer } from '../../../cluster/cluster.js';
 import { plannedPodSetsOf } from '../../../cluster/operated.js';
 import { controllerOfKind } from '../../../cluster/owners.js';
 import { podsOwnedBy } from '../../../cluster/workloads.js';
-import { jobSet, jobSetSpecOf } from '../../../workloads/operated/job-set.js';
+import { jobSet, jobSetSpecOf, SET_NAME } from '../../../workloads/operated/job-set.js';
 import type { AdmissionStep } from '../../core/admission.js';
 import type { Component } from '../../core/component.js';
 import { type Controller, itself } from '../../core/controller.js';
 import type { World } from '../../core/world.js';
 import { withOwnDomain } from '../operators/parts.js';
-import { EXCLUSIVE, JOB_KEY, OWN_CONTROLLER, runJobSet, SET_NAME } from './controller.js';
+import { EXCLUSIVE, JOB_KEY, OWN_CONTROLLER, runJobSet } from './controller.js';
 
 const KIND = 'JobSet.jobset.x-k8s.io';
 

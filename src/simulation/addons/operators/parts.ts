@@ -46,6 +46,10 @@ export function partOf<T extends KubeObject>(owner: KubeObject, object: T): T {
   });
 }
 
+export function withoutOwners<T extends KubeObject>(object: T): T {
+  return withField(object, ['metadata', 'ownerReferences'], undefined);
+}
+
 /** False if it is refused, which is noted against the object that is being reconciled. */
 export function createPart(part: KubeObject, world: World, fault?: Denial): boolean {
   const message = `there is already a ${displayName(refTo(part))} that isn't its own`;

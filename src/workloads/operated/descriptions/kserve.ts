@@ -51,9 +51,18 @@ const withGpus = (container: string, count: string): string =>
     'requests': {'nvidia.com/gpu': ${count}}, 'limits': {'nvidia.com/gpu': ${count}}
   }}]}}`;
 
+const INFERENCE_SERVICE = { apiVersion: 'serving.kserve.io/v1beta1', kind: 'InferenceService' };
+
+/** They need the variable `fallbackMode`. */
+const MODES = {
+  mode: `=self.metadata.?annotations['serving.kserve.io/deploymentMode']
+    .or(self.?status.deploymentMode).orValue(fallbackMode)`,
+  isRaw: "=mode in ['Standard', 'RawDeployment']",
+  isStopped: "=self.metadata.?annotations['serving.kserve.io/stop'].orValue('') == 'true'",
+};
+
 const inferenceService: KindDescription = {
-  apiVersion: 'serving.kserve.io/v1beta1',
-  kind: 'InferenceService',
+  ...INFERENCE_SERVICE,
   readAgainst: KSERVE_VERSION,
   via: KNATIVE_KINDS,
   uses: {
@@ -62,10 +71,8 @@ const inferenceService: KindDescription = {
   },
   variables: {
     predictor: '=self.spec.predictor',
-    mode: `=self.metadata.?annotations['serving.kserve.io/deploymentMode']
-      .or(self.?status.deploymentMode).orValue(has(predictor.workerSpec) ? 'Standard' : 'Knative')`,
-    isRaw: "=mode in ['Standard', 'RawDeployment']",
-    isStopped: "=self.metadata.?annotations['serving.kserve.io/stop'].orValue('') == 'true'",
+    fallbackMode: "=has(predictor.workerSpec) ? 'Standard' : 'Knative'",
+    ...MODES,
     isMultiNode: '=has(predictor.workerSpec)',
     olderField: `=${FORMATS}.filter(field, field in predictor).first()`,
     model: '=olderField.optMap(field, predictor[field]).or(predictor.?model).orValue({})',
@@ -132,6 +139,59 @@ const inferenceService: KindDescription = {
       labels: { component: '=item' },
       defaults: `=${PLAIN}`,
       fields: { ...OF_PART, container: 'model' },
+    },
+  ],
+};
+
+const inferenceGraph: KindDescription = {
+  apiVersion: ALPHA,
+  kind: 'InferenceGraph',
+  readAgainst: KSERVE_VERSION,
+  via: KNATIVE_KINDS,
+  uses: { services: INFERENCE_SERVICE },
+  variables: {
+    fallbackMode: 'Knative',
+    ...MODES,
+    lacking: `=self.spec.nodes.transformList(name, node, node.?steps.orValue([])).flatten()
+      .filter(step, has(step.serviceName)).map(step, step.serviceName)
+      .filter(name, !services.exists(s,
+        s.metadata.name == name && s.metadata.?namespace.orValue('default') == self.metadata.namespace))`,
+  },
+  requires: [
+    {
+      that: '=isStopped || size(lacking) == 0',
+      otherwise: "='it has no InferenceService named ' + lacking[0]",
+      missing: { from: 'services', name: '=lacking[0]' },
+    },
+  ],
+  podSets: [
+    {
+      ...COMPONENT,
+      name: 'router',
+      objectName: '=self.metadata.name',
+      variables: { part: '=self.spec' },
+      container: "=isRaw ? self.metadata.name : 'user-container'",
+      labels: { 'serving.kserve.io/inferencegraph': '=self.metadata.name' },
+      defaults: `=size(part.?resources.orValue({})) > 0 ? {} : {'spec': {'containers': [{'resources': {
+        'requests': {'cpu': '100m', 'memory': '100Mi'}, 'limits': {'cpu': '1', 'memory': '1Gi'}
+      }}]}}`,
+      fields: {
+        'template.metadata.labels': 'self.metadata.labels',
+        'container.resources': 'part.resources',
+        ...Object.fromEntries(
+          ['affinity', 'tolerations', 'nodeSelector', 'nodeName', 'serviceAccountName'].map((field) => [
+            `template.spec.${field}`,
+            `part.${field}`,
+          ]),
+        ),
+      },
+      overrides: `=isRaw ? {} : ${QUEUE_PROXY}`,
+      update: {
+        type: "=isRaw ? 'RollingUpdate' : 'BlueGreen'",
+        maxSurge: '25%',
+        maxUnavailable: '25%',
+        restartsOn: ['part.nodes'],
+      },
     },
   ],
 };
@@ -227,4 +287,4 @@ const llmInferenceService: KindDescription = {
   ],
 };
 
-export const KSERVE: readonly KindDescription[] = [inferenceService, llmInferenceService];
+export const KSERVE: readonly KindDescription[] = [inferenceService, inferenceGraph, llmInferenceService];

@@ -1,5 +1,6 @@
 /** Kubeflow's training jobs. */
 import type { KindDescription, PodSetDescription } from '../description.js';
+import { claimsFrom, volumesFor } from './shared-claims.js';
 
 const RUN = { runsToCompletion: true, suspendField: 'self.spec.runPolicy.suspend' };
 const OF_JOB = { metadata: { labels: { 'training.kubeflow.org/job-name': '=self.metadata.name' } } };
@@ -66,7 +67,10 @@ const trainJob: KindDescription = {
     runtime: '=named[0].spec',
     nodes: '=self.spec.?trainer.numNodes.or(runtime.?mlPolicy.numNodes).orValue(1)',
     launcherIsNode: '=runtime.?mlPolicy.mpi.runLauncherAsNode.orValue(false)',
+    claims:
+      '=runtime.template.spec.?volumeClaimPolicies.orValue([]).map(p, p.?templates.orValue([])).flatten()',
   },
+  creates: claimsFrom('claims'),
   requires: [
     {
       that: '=size(named) > 0',
@@ -85,6 +89,9 @@ const trainJob: KindDescription = {
         trainer:
           "=isNodes || (item.name == 'launcher' && launcherIsNode) ? self.spec.?trainer.orValue({}) : {}",
         awaited: '=item.?dependsOn.orValue([]).map(d, d.status)',
+        pod: '=item.template.spec.template.spec',
+        mounted: `=claims.filter(claim, (pod.containers + pod.?initContainers.orValue([]))
+          .exists(c, c.?volumeMounts.orValue([]).exists(mount, mount.name == claim.metadata.name)))`,
       },
       runsAs: 'Job',
       objectName: "=self.metadata.name + '-' + item.name + '-0'",
@@ -92,7 +99,7 @@ const trainJob: KindDescription = {
         : launcherIsNode ? [nodes - 1, 1].max() : nodes`,
       startsAfter: "='Complete' in awaited ? 'Complete' : size(awaited) > 0 ? 'Ready' : ''",
       labels: { 'jobset.sigs.k8s.io/replicatedjob-name': '=item.name' },
-      defaults: '=item.template.spec.template',
+      defaults: ['=item.template.spec.template', volumesFor('mounted')],
       fields: { 'container.image': 'trainer.image', 'container.resources': 'trainer.resourcesPerNode' },
       overrides: `=self.spec.?podTemplateOverrides.orValue([]).filter(o, o.targetJobs.exists(t, t.name == item.name))
         + self.spec.?runtimePatches.orValue([])

@@ -1,5 +1,6 @@
-/** Other kinds that serve requests, and NVIDIA's ComputeDomain. */
+/** Other kinds that serve requests, agents' sandboxes, and NVIDIA's ComputeDomain. */
 import type { KindDescription } from '../description.js';
+import { claimsFrom, volumesFor } from './shared-claims.js';
 
 const KNATIVE = 'serving.knative.dev/v1';
 export const KNATIVE_KINDS = ['Service', 'Configuration', 'Revision'].map((kind) => ({
@@ -38,6 +39,7 @@ export const SERVING: readonly KindDescription[] = [
     kind: 'VLLMRuntime',
     readAgainst: "vLLM's production stack, operator v1alpha1",
     variables: { config: '=self.spec.deploymentConfig', sidecar: '=config.?sidecarConfig.orValue({})' },
+    requires: [{ that: '=has(self.spec.deploymentConfig)', otherwise: 'it has no spec.deploymentConfig' }],
     podSets: [
       {
         name: 'main',
@@ -65,6 +67,27 @@ export const SERVING: readonly KindDescription[] = [
           maxUnavailable: '25%',
           restartsOn: ['self.spec.model', 'self.spec.vllmConfig', 'config.image'],
         },
+      },
+    ],
+  },
+  {
+    apiVersion: 'agents.x-k8s.io/v1beta1',
+    kind: 'Sandbox',
+    readAgainst: 'Agent Sandbox 0.5.6',
+    variables: {
+      claims: '=self.spec.?volumeClaimTemplates.orValue([])',
+      hasExpired: "=self.?status.conditions.orValue([]).exists(c, c.?reason.orValue('') == 'SandboxExpired')",
+    },
+    creates: claimsFrom('claims'),
+    podSets: [
+      {
+        name: 'main',
+        objectName: '=self.metadata.name',
+        // In v1alpha1 it is suspended by a count of 0.
+        count:
+          "=hasExpired || self.spec.?operatingMode.orValue('') == 'Suspended' ? 0 : self.spec.?replicas.orValue(1)",
+        fields: { template: 'self.spec.podTemplate' },
+        overrides: volumesFor('claims'),
       },
     ],
   },
