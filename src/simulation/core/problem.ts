@@ -112,6 +112,8 @@ export type QueueObstacle = { readonly message: string } & (
   | { readonly kind: 'no-queue' | 'inactive' | 'behind' | 'incomplete-group' }
   | { readonly kind: 'resource-not-covered'; readonly resource: string; readonly needed: number }
   | { readonly kind: 'flavor-mismatch'; readonly flavor: string }
+  /** For the head of another ClusterQueue. */
+  | { readonly kind: 'reserved'; readonly flavor: string; readonly clusterQueue: string }
   | { readonly kind: 'topology'; readonly flavor: string; readonly level?: string }
 );
 

@@ -34,6 +34,9 @@ export function proposeForQueues(situation: Situation): Proposal[] {
       ),
       ...ofKind(obstacles, 'topology').flatMap(({ level }) => (level ? preferred(level, situation) : [])),
       ...ofKind(obstacles, 'behind').map(() => bestEffort(queue)),
+      ...ofKind(obstacles, 'reserved').map(({ clusterQueue }) =>
+        bestEffort(situation.cluster.find({ ...CLUSTER_QUEUE, name: clusterQueue })!),
+      ),
     ];
   });
 }

@@ -97,7 +97,7 @@ function enqueue(unit: Unit, running: Pod | undefined, world: World): KubeObject
   const sets = specOf(workload).podSets.map((set) =>
     withField(set, ['template', 'spec', 'nodeSelector'], nodeSelector),
   );
-  const assignment = assignFlavors(sets, { queue, cluster, canReclaim: () => true });
+  const assignment = assignFlavors(sets, { queue, cluster, victimsFor: () => [] });
   return admit(workload, queue.name, Array.isArray(assignment) ? [] : assignment.podSets, world);
 }
 

@@ -1,12 +1,12 @@
 /** What Kueue decides for one waiting Workload as things stand. It changes nothing. */
 import type { KubeObject } from '../../../api/objects/objects.js';
-import { matchesSelector } from '../../../api/objects/selectors.js';
 import type { Cluster } from '../../../cluster/cluster.js';
 import { groupBy } from '../../../cluster/multimap.js';
-import { type Assignment, assignFlavors, flavorNamed, flavorsOf, type Lack } from './flavors.js';
-import { localSpecOf, type QueuedPodSet, specOf } from './kinds.js';
-import { victimsOf } from './preemption.js';
-import { localQueueOf, type Queue, Queues } from './queues.js';
+import { type Assignment, assignFlavors, flavorsOf, type Lack } from './flavors.js';
+import { type QueuedPodSet, specOf } from './kinds.js';
+import { mayPreemptFor, victimsOf } from './preemption.js';
+import { type Queue } from './queues.js';
+import { reservedAhead } from './strict-heads.js';
 import { findSlots, type Slot } from './topology.js';
 
 export type Decision =
@@ -23,45 +23,6 @@ export interface Circumstances {
   readonly cluster: Cluster;
   readonly promised: readonly Slot[];
   readonly mayPreempt: boolean;
-}
-
-export interface Closed {
-  readonly kind: 'no-queue' | 'inactive';
-  readonly message: string;
-}
-
-/** The ClusterQueue that considers the Workload, or why none does. */
-export function queueFor(workload: KubeObject, cluster: Cluster): Queue | Closed {
-  const { namespace = 'default' } = workload.metadata;
-  const inactive = (message: string): Closed => ({ kind: 'inactive', message });
-  const local = localQueueOf(workload, cluster);
-  if (!local)
-    return {
-      kind: 'no-queue',
-      message: `namespace ${namespace} has no LocalQueue ${specOf(workload).queueName}`,
-    };
-  const { clusterQueue, stopPolicy = 'None' } = localSpecOf(local);
-  const queue = cluster.index(Queues).named(clusterQueue);
-  if (!queue) return inactive(`there is no ClusterQueue ${clusterQueue}`);
-  if (specOf(workload).active === false)
-    return inactive(`its Workload ${workload.metadata.name} is deactivated`);
-  if (stopPolicy !== 'None') return inactive(`the LocalQueue has stopPolicy ${stopPolicy}`);
-  const { namespaceSelector, resourceGroups = [], stopPolicy: stopped = 'None' } = queue.spec;
-  if (stopped !== 'None') return inactive(`ClusterQueue ${clusterQueue} has stopPolicy ${stopped}`);
-  const missing = resourceGroups
-    .flatMap(({ flavors }) => flavors)
-    .find(({ name }) => !flavorNamed(name, cluster));
-  if (missing)
-    return inactive(
-      `ClusterQueue ${clusterQueue} is inactive, since its flavor ${missing.name} or that one's topology doesn't exist`,
-    );
-  const labels = {
-    'kubernetes.io/metadata.name': namespace,
-    ...cluster.get('Namespace', undefined, namespace)?.metadata.labels,
-  };
-  return matchesSelector(namespaceSelector, labels)
-    ? queue
-    : inactive(`the namespaceSelector of ClusterQueue ${clusterQueue} leaves out ${namespace}`);
 }
 
 /** A set that may start with fewer pods gets as many as fit. */
@@ -101,12 +62,18 @@ function decideOn(
       queue,
       cluster,
       without: full,
-      canReclaim: (key, amount) =>
-        mayPreempt &&
-        victimsOf({ workload, queue, use: new Map([[key, amount]]), contested: [key] }, cluster) !==
-          undefined,
+      victimsFor: (key, amount) =>
+        mayPreempt && mayPreemptFor(queue, key, amount)
+          ? victimsOf({ workload, queue, use: new Map([[key, amount]]), contested: [key] }, cluster)
+          : undefined,
     });
     if (Array.isArray(assignment)) return { kind: 'wait', lacks: [...lacks, ...assignment] };
+    const reserved = reservedAhead(workload, queue, assignment, cluster);
+    if (reserved) {
+      lacks.push(reserved);
+      full.add(reserved.flavor);
+      continue;
+    }
     const slotsNow = (): ReturnType<typeof slotsFor> => slotsFor(podSets, assignment, circumstances);
     const slots = slotsNow();
     const hasRoom = Array.isArray(slots);

@@ -1,6 +1,6 @@
 /** Chooses a flavor for each resource of each pod set: the first that suits its pods and has the quota. */
 import type { PodSpec } from '../../../api/generated/types.js';
-import { entry } from '../../../api/objects/objects.js';
+import { entry, type KubeObject } from '../../../api/objects/objects.js';
 import { quantityOf } from '../../../api/objects/resources.js';
 import {
   formatRequirement,
@@ -65,6 +65,12 @@ export type Lack =
   | { readonly kind: 'quota'; readonly flavor: string; readonly resource: string; readonly needed: number }
   | { readonly kind: 'resource-not-covered'; readonly resource: string; readonly needed: number }
   | { readonly kind: 'flavor-mismatch'; readonly flavor: string; readonly message: string }
+  | {
+      readonly kind: 'reserved';
+      readonly flavor: string;
+      readonly clusterQueue: string;
+      readonly message: string;
+    }
   | { readonly kind: 'topology'; readonly flavor: string; readonly level?: string; readonly message: string };
 
 export interface Assignment {
@@ -72,7 +78,8 @@ export interface Assignment {
   readonly use: QuotaUse;
   /** The quotas that others must give way in. Empty if it fits as it is. */
   readonly contested: readonly FlavorResource[];
-  readonly borrows: boolean;
+  /** The height of the furthest cohort that it borrows from, or 0. */
+  readonly distance: number;
 }
 
 export interface FlavorSearch {
@@ -80,14 +87,23 @@ export interface FlavorSearch {
   readonly cluster: Cluster;
   /** Those that were tried already, and have no room. */
   readonly without?: ReadonlySet<string>;
-  /** Whether evictions could free this much. */
-  canReclaim(key: FlavorResource, amount: number): boolean;
+  /** Whose eviction would free this much. Undefined if nobody's would. */
+  victimsFor(key: FlavorResource, amount: number): readonly KubeObject[] | undefined;
 }
+
+/** What it takes to get an amount of one quota. Less is better. */
+interface Cost {
+  readonly evicts: (typeof EVICTS)[keyof typeof EVICTS];
+  readonly distance: number;
+}
+
+const EVICTS = { nobody: 0, borrowers: 1, own: 2 } as const;
 
 interface Choice {
   readonly flavor: string;
   readonly contested: readonly FlavorResource[];
-  readonly borrows: boolean;
+  /** One for each resource, the highest first. */
+  readonly costs: readonly Cost[];
 }
 
 export function assignFlavors(podSets: readonly QueuedPodSet[], search: FlavorSearch): Assignment | Lack[] {
@@ -128,7 +144,7 @@ export function assignFlavors(podSets: readonly QueuedPodSet[], search: FlavorSe
     podSets: assigned,
     use,
     contested: choices.flatMap(({ contested }) => contested),
-    borrows: choices.some(({ borrows }) => borrows),
+    distance: Math.max(0, ...choices.flatMap(({ costs }) => costs.map(({ distance }) => distance))),
   };
 }
 
@@ -141,6 +157,10 @@ function chooseFlavor(
 ): Choice | Lack[] {
   const { queue, cluster, without } = search;
   const { whenCanBorrow, whenCanPreempt = 'TryNextFlavor', preference } = queue.spec.flavorFungibility ?? {};
+  const byCost = (a: Cost, b: Cost): number => {
+    const [evicts, distance] = [a.evicts - b.evicts, a.distance - b.distance];
+    return preference === 'PreemptionOverBorrowing' ? distance || evicts : evicts || distance;
+  };
   const lacks: Lack[] = [];
   const choices: Choice[] = [];
   for (const { name: flavor } of group.flavors.filter(({ name }) => !without?.has(name))) {
@@ -154,24 +174,38 @@ function chooseFlavor(
       return { key, resource, needed: total + (earlier.get(key) ?? 0) };
     });
     const short = totals.filter(({ key, needed }) => needed > Math.max(queue.free(key), 0));
-    if (!short.every(({ key, needed }) => needed <= queue.most(key) && search.canReclaim(key, needed))) {
+    const costs = totals.flatMap(({ key, needed }) => costOf(key, needed, search) ?? []);
+    if (costs.length < totals.length) {
       lacks.push(...short.map(({ resource, needed }): Lack => ({ kind: 'quota', flavor, resource, needed })));
       continue;
     }
-    const contested = short.map(({ key }) => key);
-    const borrows = totals.some(({ key, needed }) =>
-      contested.includes(key) ? needed > queue.quota(key) : queue.borrows(key, needed),
-    );
+    const choice = {
+      flavor,
+      contested: short.map(({ key }) => key),
+      costs: costs.sort((a, b) => byCost(b, a)),
+    };
+    const { evicts, distance } = choice.costs[0]!;
     const goesOn =
-      (short.length > 0 && whenCanPreempt === 'TryNextFlavor') ||
-      (borrows && whenCanBorrow === 'TryNextFlavor');
-    if (!goesOn) return { flavor, contested, borrows };
-    choices.push({ flavor, contested, borrows });
+      (evicts !== EVICTS.nobody && whenCanPreempt === 'TryNextFlavor') ||
+      (distance > 0 && whenCanBorrow === 'TryNextFlavor');
+    if (!goesOn) return choice;
+    choices.push(choice);
   }
-  const [ofPreempting, ofBorrowing] = preference === 'PreemptionOverBorrowing' ? [1, 2] : [2, 1];
-  const costOf = ({ contested, borrows }: Choice): number =>
-    Math.sign(contested.length) * ofPreempting + Number(borrows) * ofBorrowing;
-  return choices.sort((a, b) => costOf(a) - costOf(b))[0] ?? lacks;
+  return choices.sort((a, b) => byCost(a.costs[0]!, b.costs[0]!))[0] ?? lacks;
+}
+
+function costOf(key: FlavorResource, needed: number, search: FlavorSearch): Cost | undefined {
+  const { queue, cluster } = search;
+  const distance = (): number => queue.lenderOf(key, needed).height;
+  if (needed <= Math.max(queue.free(key), 0)) return { evicts: EVICTS.nobody, distance: distance() };
+  const victims = needed <= queue.most(key) ? search.victimsFor(key, needed) : undefined;
+  if (!victims) return undefined;
+  const own = cluster.index(Reservations).holders.get(queue.name);
+  const evicts = victims.some((victim) => own.has(victim)) ? EVICTS.own : EVICTS.borrowers;
+  return cluster.whatIf(() => {
+    for (const victim of victims) cluster.remove(victim);
+    return { evicts, distance: distance() };
+  });
 }
 
 function asksForTopology({ topologyRequest: request = {} }: QueuedPodSet): boolean {

@@ -146,16 +146,19 @@ describe('a cohort', () => {
     expect(readiness(apply(cluster, queued(gpuDeployment('web', 4, 8))))).toEqual({ web: `${pods}/4` });
   });
 
-  it("lends its own quota and its parent's, and survives a circle", () => {
-    const cohort = (name: string, parentName: string) =>
+  it.each([
+    [undefined, '2/4'],
+    ['a', '0/4'],
+  ])("lends its own quota and its parent's, unless they form a circle (%#)", (grandparent, web) => {
+    const cohort = (name: string, parentName?: string) =>
       kueueObject('Cohort', name, { parentName, resourceGroups: gpuQuotas({ any: 8 }) });
     const cluster = clusterAtRest(
       ...gpuNodes(4),
       ...research(0, { cohortName: 'a' }),
       cohort('a', 'b'),
-      cohort('b', 'a'),
+      cohort('b', grandparent),
     );
-    expect(readiness(apply(cluster, queued(gpuDeployment('web', 4, 8))))).toEqual({ web: '2/4' });
+    expect(readiness(apply(cluster, queued(gpuDeployment('web', 4, 8))))).toEqual({ web });
   });
 
   it.each([

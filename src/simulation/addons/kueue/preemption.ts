@@ -1,10 +1,11 @@
 /** Which admitted Workloads give way to one that waits: borrowers first, then the least important and the newest. */
 import { byAge, byName, compareText, type KubeObject } from '../../../api/objects/objects.js';
 import type { Cluster } from '../../../cluster/cluster.js';
+import { whyInactive } from './activity.js';
 import type { Assignment } from './flavors.js';
 import { conditionHeld, phaseOf, priorityOf } from './kinds.js';
 import type { Queue } from './queues.js';
-import { quotaHeldBy, Reservations } from './reservations.js';
+import { type FlavorResource, quotaHeldBy, Reservations } from './reservations.js';
 import { podsOf } from './workloads.js';
 
 export interface Contest extends Pick<Assignment, 'use' | 'contested'> {
@@ -18,8 +19,19 @@ interface Candidate {
   readonly workload: KubeObject;
   /** Its queue and that one's cohorts, below the one that it shares with the preemptor. Empty in the preemptor's queue. */
   readonly borrowers: readonly Queue[];
+  /** Whether the preemptor stands nearer to the quota than it does. */
+  readonly isOutranked: boolean;
   /** Whether it gives way even to a preemptor that borrows. */
   readonly yieldsToBorrower: boolean;
+}
+
+/** A Workload that needs the quota of its whole tree of cohorts preempts only if `borrowWithinCohort` allows it. */
+export function mayPreemptFor(queue: Queue, key: FlavorResource, amount: number): boolean {
+  return (
+    amount <= queue.quota(key) ||
+    queue.lenderOf(key, amount) !== queue.root ||
+    mayBorrowWhilePreempting(queue)
+  );
 }
 
 /** Undefined if no evictions that the queue's policies allow would do. */
@@ -86,30 +98,37 @@ function candidatesFor({ workload, queue, use, contested }: Contest, cluster: Cl
   const threshold = mayBorrowWhilePreempting(queue)
     ? Math.min(priority - 1, borrowWithinCohort?.maxPriorityThreshold ?? Infinity)
     : -Infinity;
-  const others = lineage.at(-1)!.clusterQueues.flatMap((other) => {
+  const others = queue.root.clusterQueues.flatMap((other) => {
     const borrowers = other.lineage.filter((each) => !lineage.includes(each));
-    if (borrowers.length === 0) return [];
+    if (borrowers.length === 0 || whyInactive(other, cluster)) return [];
     // A side of the tree that stays within its own quota takes back what it lent from anybody.
-    const isEntitled = lineage
-      .slice(0, lineage.indexOf(borrowers.at(-1)!.cohort!))
-      .some((own) => [...use].every(([key, amount]) => !own.borrows(key, amount)));
+    const ownSide = lineage.slice(0, lineage.indexOf(borrowers.at(-1)!.cohort!));
+    const isOutranked = [...use].every(([key, amount]) => ownSide.includes(queue.lenderOf(key, amount)));
     return holdersIn(other, reclaimWithinCohort).map((each) => ({
       workload: each,
       borrowers,
-      yieldsToBorrower: isEntitled || priorityOf(each) <= threshold,
+      isOutranked,
+      yieldsToBorrower: isOutranked || priorityOf(each) <= threshold,
     }));
   });
   const own = holdersIn(queue, withinClusterQueue).map((each) => ({
     workload: each,
     borrowers: [],
+    isOutranked: false,
     yieldsToBorrower: true,
   }));
   const isEvicted = ({ workload: each }: Candidate): number => Number(phaseOf(each) === 'evicted');
   return [...others.sort(byWorth), ...own.sort(byWorth)].sort((a, b) => isEvicted(b) - isEvicted(a));
 }
 
-function byWorth({ workload: a }: Candidate, { workload: b }: Candidate): number {
+function byWorth(first: Candidate, second: Candidate): number {
+  const [a, b] = [first.workload, second.workload];
   const admittedAt = (workload: KubeObject): string =>
     conditionHeld(workload, 'QuotaReserved')?.lastTransitionTime ?? '';
-  return priorityOf(a) - priorityOf(b) || compareText(admittedAt(b), admittedAt(a)) || byName(b, a);
+  return (
+    Number(second.isOutranked) - Number(first.isOutranked) ||
+    priorityOf(a) - priorityOf(b) ||
+    compareText(admittedAt(b), admittedAt(a)) ||
+    byName(b, a)
+  );
 }

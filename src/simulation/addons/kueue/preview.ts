@@ -2,7 +2,8 @@
 import type { Pod } from '../../../api/generated/types.js';
 import type { KubeObject } from '../../../api/objects/objects.js';
 import type { World } from '../../core/world.js';
-import { decide, queueFor } from './decision.js';
+import { queueFor } from './activity.js';
+import { decide } from './decision.js';
 import { withoutGates } from './gates.js';
 import { kueue } from './index.js';
 import { phaseOf } from './kinds.js';

@@ -20,12 +20,13 @@ import { isWorkload } from '../../../workloads/index.js';
 import type { Problem, QueueObstacle, QueueWait } from '../../core/problem.js';
 import type { World } from '../../core/world.js';
 import { hasFinished } from './controllers.js';
-import { decide, queueFor } from './decision.js';
+import { queueFor } from './activity.js';
+import { decide } from './decision.js';
 import type { Lack } from './flavors.js';
 import { ADMISSION_GATE, CONFIGURATION, conditionHeld, hasGate, KUEUE, phaseOf, WORKLOAD } from './kinds.js';
 import { Queue, Queues } from './queues.js';
 import { byTurn, type FlavorResource, quotaHeldBy, Reservations } from './reservations.js';
-import { isStrict, QueueScheduler } from './scheduler.js';
+import { QueueScheduler } from './scheduler.js';
 import { totalCountOf, type Unit, unitOf } from './units.js';
 import { subjectOf, workloadFor } from './workloads.js';
 
@@ -65,9 +66,9 @@ class Standings implements Index {
     const cluster = this.#cluster;
     return ensure(this.#holders, `${queue.name} ${key}`, () => {
       const holders = new Map<string, Holder>();
-      const admitted = queue.lineage
-        .at(-1)!
-        .clusterQueues.flatMap(({ name }) => [...cluster.index(Reservations).holders.get(name)]);
+      const admitted = queue.root.clusterQueues.flatMap(({ name }) => [
+        ...cluster.index(Reservations).holders.get(name),
+      ]);
       for (const workload of admitted.filter((each) => quotaHeldBy(each).has(key)).sort(byName)) {
         const subject = subjectOf(workload, cluster);
         ensure(holders, keyOfRef(subject), () => ({ subject, amount: 0 })).amount +=
@@ -120,7 +121,7 @@ export function describeWait(unit: Unit, world: World): string | undefined {
 }
 
 export function isBehind(workload: KubeObject, queue: Queue, cluster: Cluster): boolean {
-  return isStrict(queue) && cluster.index(Standings).waitingIn(queue)[0] !== workload;
+  return queue.isStrict && cluster.index(Standings).waitingIn(queue)[0] !== workload;
 }
 
 type Wait = Omit<QueueWait, 'pods'>;
@@ -152,7 +153,7 @@ function waitOf(unit: Unit, world: World): Wait | undefined {
   });
   const obstacles: QueueObstacle[] =
     decision.kind === 'wait' ? decision.lacks.map((lack) => obstacleOf(lack, queue, cluster)) : [];
-  if (isStrict(queue) && ahead[0])
+  if (queue.isStrict && ahead[0])
     obstacles.push({
       kind: 'behind',
       message: `ClusterQueue ${queue.name} is StrictFIFO, and ${displayName(ahead[0])} is stuck at its head`,

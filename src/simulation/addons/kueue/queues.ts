@@ -28,6 +28,8 @@ export class Queue {
   readonly spec: QueueSpec;
   readonly members: Queue[] = [];
   cohort: Queue | undefined;
+  /** Its parent is a cohort under it, and is left out. */
+  closesCircle = false;
   readonly #quotas = new Map<FlavorResource, Quota>();
   /** Undefined for a cohort, which admits nothing itself. */
   readonly #reservations: Reservations | undefined;
@@ -52,6 +54,19 @@ export class Queue {
   /** Itself, and the cohorts above it. */
   get lineage(): Queue[] {
     return [this, ...(this.cohort?.lineage ?? [])];
+  }
+
+  get root(): Queue {
+    return this.cohort?.root ?? this;
+  }
+
+  /** The levels of members under it. */
+  get height(): number {
+    return this.members.reduce((most, { height }) => Math.max(most, height + 1), 0);
+  }
+
+  get isStrict(): boolean {
+    return this.spec.queueingStrategy === 'StrictFIFO';
   }
 
   /** The ClusterQueues at or under it. */
@@ -79,18 +94,28 @@ export class Queue {
     return this.used(key) + more > this.quota(key);
   }
 
+  /** The nearest of its lineage whose own quota has room for this much more, or else the root. */
+  lenderOf(key: FlavorResource, more: number): Queue {
+    if (!this.cohort || !this.borrows(key, more)) return this;
+    return this.cohort.lenderOf(key, more - this.#keptIdle(key));
+  }
+
   /** With what it may borrow. Negative after a quota was lowered. */
   free(key: FlavorResource): number {
     const own = this.quota(key) - this.used(key);
     if (!this.cohort) return own;
-    const kept = Math.max(this.#kept(key) - this.used(key), 0);
-    return Math.min(kept + this.cohort.free(key), own + this.#own(key).mayBorrow);
+    return Math.min(this.#keptIdle(key) + this.cohort.free(key), own + this.#own(key).mayBorrow);
   }
 
   /** The same if nothing ran. */
   most(key: FlavorResource): number {
     if (!this.cohort) return this.quota(key);
-    return Math.min(this.#kept(key) + this.cohort.most(key), this.quota(key) + this.#own(key).mayBorrow);
+    return Math.min(this.#kept(key) + this.cohort.most(key), this.ceiling(key));
+  }
+
+  /** Its quota with its borrowing limit. */
+  ceiling(key: FlavorResource): number {
+    return this.quota(key) + this.#own(key).mayBorrow;
   }
 
   #own(key: FlavorResource): Quota {
@@ -99,6 +124,10 @@ export class Queue {
 
   #kept(key: FlavorResource): number {
     return Math.max(this.quota(key) - this.#own(key).mayLend, 0);
+  }
+
+  #keptIdle(key: FlavorResource): number {
+    return Math.max(this.#kept(key) - this.used(key), 0);
   }
 }
 
@@ -123,6 +152,12 @@ export class Queues implements Index {
     return local && this.named(localSpecOf(local).clusterQueue);
   }
 
+  /** For each LocalQueue behind which it stands, the Workloads that wait there. */
+  pendingIn(queue: Queue): ReadonlySet<KubeObject>[] {
+    const { pendingByLocalQueue: pending } = this.#cluster.index(Reservations);
+    return [...pending.keys()].map((key) => pending.get(key)).filter(([first]) => this.of(first!) === queue);
+  }
+
   #build(): Map<string, Queue> {
     const cluster = this.#cluster;
     const cohorts = new Map<string, Queue>();
@@ -132,14 +167,15 @@ export class Queues implements Index {
       cohort?.members.push(member);
       return member;
     };
-    // A cohort needs no object. A circle of them is cut where it closes.
+    // A cohort needs no object.
     const entered = new Set<string>();
     const cohortNamed = (name: string): Queue => {
       const object = cluster.find({ ...COHORT, name });
       const spec = object ? queueSpecOf(object) : {};
       const { parentName = '' } = spec;
-      const isCircle = entered.add(name).has(parentName) && !cohorts.has(parentName);
-      return join(new Queue(name, spec), isCircle ? undefined : parentName);
+      const cohort = new Queue(name, spec);
+      cohort.closesCircle = entered.add(name).has(parentName) && !cohorts.has(parentName);
+      return join(cohort, cohort.closesCircle ? undefined : parentName);
     };
     for (const { metadata } of cluster.listAny(COHORT).sort(byName))
       ensure(cohorts, metadata.name, () => cohortNamed(metadata.name));

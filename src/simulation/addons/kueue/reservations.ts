@@ -45,12 +45,21 @@ export function byTurn(a: KubeObject, b: KubeObject): number {
 export class Reservations implements Index {
   readonly handlers: EventHandlers = { [WORKLOAD_KIND]: (change: Change) => this.#update(change) };
   readonly pending = new Set<KubeObject>();
+  readonly pendingByLocalQueue = new Multimap<string, KubeObject>();
   /** By ClusterQueue. */
   readonly holders = new Multimap<string, KubeObject>();
   readonly #used = new Map<string, Map<FlavorResource, number>>();
 
   used(queue: string, key: FlavorResource): number {
     return this.#used.get(queue)?.get(key) ?? 0;
+  }
+
+  /** Asks as if these ClusterQueues used this much more. */
+  supposing<T>(more: ReadonlyMap<string, QuotaUse>, ask: () => T): T {
+    for (const [queue, use] of more) this.#use(queue, use, 1);
+    const answer = ask();
+    for (const [queue, use] of more) this.#use(queue, use, -1);
+    return answer;
   }
 
   /** Kueue's configuration can exclude a resource from quota. That shows in a Workload that got none of it. */
@@ -70,11 +79,18 @@ export class Reservations implements Index {
 
   #count(workload: KubeObject, way: 'add' | 'delete'): void {
     const phase = phaseOf(workload);
-    if (phase === 'pending') this.pending[way](workload);
+    if (phase === 'pending') {
+      this.pending[way](workload);
+      this.pendingByLocalQueue[way](`${workload.metadata.namespace}/${specOf(workload).queueName}`, workload);
+    }
     if (phase === 'pending' || phase === 'finished') return;
     const { clusterQueue } = statusOf(workload).admission!;
     this.holders[way](clusterQueue, workload);
-    const used = ensure(this.#used, clusterQueue, () => new Map<FlavorResource, number>());
-    for (const [key, amount] of quotaHeldBy(workload)) addCount(used, key, way === 'add' ? amount : -amount);
+    this.#use(clusterQueue, quotaHeldBy(workload), way === 'add' ? 1 : -1);
+  }
+
+  #use(queue: string, use: QuotaUse, sign: 1 | -1): void {
+    const used = ensure(this.#used, queue, () => new Map<FlavorResource, number>());
+    for (const [key, amount] of use) addCount(used, key, sign * amount);
   }
 }

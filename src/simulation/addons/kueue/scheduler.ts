@@ -4,7 +4,8 @@ import { displayName, groupKindOf, type KubeObject } from '../../../api/objects/
 import type { Change, EventHandlers } from '../../../cluster/cluster.js';
 import { ensure } from '../../../cluster/multimap.js';
 import type { Observer, World } from '../../core/world.js';
-import { type Circumstances, decide, type Decision, queueFor } from './decision.js';
+import { queueFor } from './activity.js';
+import { type Circumstances, decide, type Decision } from './decision.js';
 import { CONFIGURATION, KUEUE, phaseOf, WORKLOAD_KIND } from './kinds.js';
 import { Queue, Queues } from './queues.js';
 import { byTurn, Reservations } from './reservations.js';
@@ -12,8 +13,6 @@ import type { Slot } from './topology.js';
 import { admit, evict, subjectOf } from './workloads.js';
 
 const TOPOLOGY_KIND = `Topology.${KUEUE}` as const;
-
-export const isStrict = ({ spec }: Queue): boolean => spec.queueingStrategy === 'StrictFIFO';
 
 export class QueueScheduler implements Observer {
   readonly handlers: EventHandlers;
@@ -58,7 +57,7 @@ export class QueueScheduler implements Observer {
       }
       const queue = this.#world.cluster.index(Queues).of(workload);
       // The room that is being made must not go to the next in line.
-      if (queue && decision && (isStrict(queue) || decision.kind === 'preempt')) this.#untried.delete(queue);
+      if (queue && decision && (queue.isStrict || decision.kind === 'preempt')) this.#untried.delete(queue);
       if (decision?.kind === 'preempt') return this.#preempt(workload, decision.victims);
     }
     return false;
@@ -83,26 +82,25 @@ export class QueueScheduler implements Observer {
     return this.#cycle.pop();
   }
 
-  /** The last goes first: those that need not borrow, and then by their turn. */
+  /** The last goes first: those that borrow from the nearest, and then by their turn. */
   #heads(): KubeObject[] {
     if (this.#isStale || this.#arrivals.length > 0) this.#takeIn();
     const heads = [...this.#untried.values()].flatMap((waiting) => waiting.pop() ?? []);
-    const borrowing = new Set(
-      heads.filter((head) => {
+    const distances = new Map(
+      heads.map((head) => {
         const decision =
           heads.length > 1 && this.#world.cluster.index(Queues).of(head)?.cohort && this.#decide(head);
-        return decision && decision.kind !== 'wait' && decision.assignment.borrows;
+        return [head, decision && decision.kind !== 'wait' ? decision.assignment.distance : 0];
       }),
     );
-    return heads.sort((a, b) => Number(borrowing.has(b)) - Number(borrowing.has(a)) || byTurn(b, a));
+    return heads.sort((a, b) => distances.get(b)! - distances.get(a)! || byTurn(b, a));
   }
 
   #takeIn(): void {
     const { cluster } = this.#world;
     const [queues, { pending }] = [cluster.index(Queues), cluster.index(Reservations)];
     // Under strict order a newcomer must wait behind those that were passed over before.
-    const isAnew =
-      this.#isStale || this.#arrivals.some((each) => [queues.of(each) ?? []].flat().some(isStrict));
+    const isAnew = this.#isStale || this.#arrivals.some((each) => queues.of(each)?.isStrict);
     if (isAnew) this.#untried.clear();
     for (const workload of isAnew ? pending : this.#arrivals) {
       const queue = queues.of(workload);
