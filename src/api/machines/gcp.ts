@@ -29,6 +29,8 @@ const MEMORY_BANDS = [
   [112 * GIB, 0.06],
   [Infinity, 0.02],
 ] as const;
+/** What the kubelet never sees: the kernel's record of each page, and its buffers. */
+const KERNEL = { share: 1 / 64, fixed: 128 };
 const LEAST_RESERVED = 255;
 /** A shared-core E2 machine gives up more than one of its two cpus. */
 const RESERVED_OF_SHARED = 1060;
@@ -84,7 +86,7 @@ function machineOf({
       }),
     },
     capacity: {
-      memory: `${memoryMb}Mi`,
+      memory: `${Math.floor(memoryMb * (1 - KERNEL.share)) - KERNEL.fixed}Mi`,
       ...countsOf({ cpu: guestCpus, [isGpu ? 'nvidia.com/gpu' : 'google.com/tpu']: count }),
     },
     reserved: {

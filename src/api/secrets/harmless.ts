@@ -24,7 +24,8 @@ export const ANNOTATION = globs(`
   karpenter.sh/* karpenter.k8s.aws/* autoscaling.keda.sh/*
   kueue.x-k8s.io/* (jobset|leaderworkerset).sigs.k8s.io/* alpha.jobset.sigs.k8s.io/*
   scheduling.k8s.io/group-name scheduling.volcano.sh/* pod-group-name gpu-(fraction|memory)
-  autoscaling.knative.dev/* serving.kserve.io/(deploymentMode|stop|exp-dra-device-class)
+  autoscaling.knative.dev/* serving.kserve.io/(deploymentMode|stop|exp-dra-device-class|gke-accelerator)
+  multinode/executor-backend
   helm.sh/* meta.helm.sh/*
   argocd.argoproj.io/(compare-options|hook*|sync-options|sync-wave|tracking-id) rollout.argoproj.io/*
   sidecar.istio.io/(inject|nativeSidecar|proxy(CPU|Memory)(Limit)?|status) istio.io/rev
@@ -63,3 +64,6 @@ export const CUSTOM_FIELD = anyOf(`
   runtime class gpu coreRequest memoryOverhead(Factor)? topologyKey health
   cpu memory storage size replicas maxSurge maxUnavailable minAvailable accessModes
   \\w+(?<![uU]ser)Name \\w+(Class|Generation|Mode|Policy|Revision|Status|Strategy|Time|Timestamp|Type|Version)`);
+
+/** A path in a PersistentVolumeClaim, as KServe names a model's place. */
+export const CLAIM_URI = /^pvc:\/\/[\w./-]+$/;

@@ -71,7 +71,8 @@ const KNOWN: Place = {
 /** Where it doesn't, all text is secret but for the parts that custom resources borrow from Kubernetes. */
 const CUSTOM: Place = {
   isSecret: (value, key) =>
-    KNOWN.isSecret(value, key) || (typeof value === 'string' && !harmless.CUSTOM_FIELD.test(key)),
+    KNOWN.isSecret(value, key) ||
+    (typeof value === 'string' && !harmless.CUSTOM_FIELD.test(key) && !harmless.CLAIM_URI.test(value)),
   at: placeInCustom,
 };
 

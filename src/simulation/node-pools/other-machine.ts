@@ -1,5 +1,6 @@
 /** A node like one that exists, on a machine of another type. */
 import { BerthError } from '../../api/error.js';
+import type { Node, Taint } from '../../api/generated/types.js';
 import { ARCH, INSTANCE_TYPE, ZONE } from '../../api/objects/labels.js';
 import { labelOf } from '../../api/objects/objects.js';
 import { pickLabels, type Labels } from '../../api/objects/selectors.js';
@@ -16,6 +17,10 @@ const OF_MACHINE =
 /** The pool sets its boot disk, whatever the machine. */
 const OF_POOL = /^ephemeral-storage$/;
 const OF_GPU = /^nvidia\.com\/|\/gke-accelerator/;
+
+/** What AKS has in the zone label of a node that is in no zone. */
+const FAULT_DOMAIN = /^\d$/;
+const GKE_ARM: Taint = { key: ARCH, value: 'arm64', effect: 'NoSchedule' };
 
 function isOfHardware(key: string): boolean {
   return OF_MACHINE.test(key) || DISCOVERED_LABEL.test(key);
@@ -40,7 +45,7 @@ export function onMachine(template: NodeTemplate, name: string, cluster: Cluster
     );
   }
   const zone = labelOf(node, ZONE);
-  if (zone && machine?.offerings?.every((each) => (each.zone ?? zone) !== zone))
+  if (zone && !FAULT_DOMAIN.test(zone) && machine?.offerings?.every((each) => (each.zone ?? zone) !== zone))
     throw new BerthError(
       'usage',
       `--machines doesn't offer ${name} in zone ${zone}, where ${node.metadata.name} is`,
@@ -52,7 +57,7 @@ export function onMachine(template: NodeTemplate, name: string, cluster: Cluster
     ...pickLabels(next, (key) => !(keepsGpus && OF_GPU.test(key))),
     ...pickLabels(old, isPools),
   });
-  const labels = {
+  const labels: Labels = {
     ...pickLabels(node.metadata.labels, (key) => !isOfHardware(key) || key === ARCH),
     ...merged(node.metadata.labels, {
       ...machine?.labels,
@@ -67,7 +72,14 @@ export function onMachine(template: NodeTemplate, name: string, cluster: Cluster
   };
   return {
     ...template,
-    node: { ...node, metadata: { ...node.metadata, labels }, status },
+    node: { ...node, metadata: { ...node.metadata, labels }, spec: specFor(node, labels[ARCH]), status },
     slices: keepsGpus ? template.slices : (sample?.slices ?? []),
   };
+}
+
+/** GKE taints its Arm nodes. */
+function specFor(node: Node, arch: string | undefined): Node['spec'] {
+  if (!labelOf(node, 'cloud.google.com/gke-nodepool') || arch === labelOf(node, ARCH)) return node.spec;
+  const others = (node.spec?.taints ?? []).filter(({ key }) => key !== GKE_ARM.key);
+  return { ...node.spec, taints: arch === GKE_ARM.value ? [...others, GKE_ARM] : others };
 }

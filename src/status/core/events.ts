@@ -39,3 +39,9 @@ export function textOf({ message = '' }: Event): string {
 export function withReason(events: readonly Event[], ...reasons: string[]): Event | undefined {
   return events.find(({ reason = '' }) => reasons.includes(reason));
 }
+
+/** With its reason. */
+export function newestWarning(object: KubeObject, view: ClusterView): string | undefined {
+  const warning = eventsAbout(object, view).find(({ type }) => type === 'Warning');
+  return warning && [warning.reason, textOf(warning)].filter(Boolean).join(': ');
+}

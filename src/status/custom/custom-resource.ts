@@ -39,9 +39,8 @@ export function reportsStatus(object: KubeObject): boolean {
 }
 
 export function diagnoseCustom(object: KubeObject, { now }: ClusterView): Finding {
-  const { apiVersion, kind, metadata } = object;
-  const family = codeFamilyOf(apiVersion);
-  const describe = `See its events: ${kubectl(object, 'describe', `${kind.toLowerCase()}.${groupOf(apiVersion)}`, metadata.name)}`;
+  const { apiVersion, metadata } = object;
+  const [family, describe] = [codeFamilyOf(apiVersion), eventsAdvice(object)];
   if (metadata.deletionTimestamp)
     return finding('trouble', `${family}_TERMINATING`, 'it is being deleted', describe);
 
@@ -54,6 +53,11 @@ export function diagnoseCustom(object: KubeObject, { now }: ClusterView): Findin
     message,
     advice,
   );
+}
+
+export function eventsAdvice(object: KubeObject): string {
+  const { apiVersion, kind, metadata } = object;
+  return `See its events: ${kubectl(object, 'describe', `${kind.toLowerCase()}.${groupOf(apiVersion)}`, metadata.name)}`;
 }
 
 function healthOfSilent(object: KubeObject, now: number): Health {

@@ -1,12 +1,19 @@
 /** One verdict for a resource, from its own status and its pods'. A pod's error outranks its rollout's. */
 import type { Pod } from '../../api/generated/types.js';
-import { byName, isKind, type KubeObject } from '../../api/objects/objects.js';
+import {
+  byName,
+  isKind,
+  type KubeObject,
+  displayName,
+  refTo,
+  controllerOf,
+} from '../../api/objects/objects.js';
 import { isActive, isTerminating } from '../../api/objects/pods.js';
 import { counted } from '../../api/words.js';
-import { operatedKindOf, podsUnder } from '../../cluster/operated.js';
-import { podOwnersOf } from '../../cluster/workloads.js';
-import { isWorkload, type Workload } from '../../workloads/index.js';
-import type { OperatedKind } from '../../workloads/operated/kind.js';
+import { operatedKindOf, podsUnder, dependentsUnder } from '../../cluster/operated.js';
+import { ownerBehind } from '../../cluster/owners.js';
+import { isWorkload, type Workload, workloadKindOf } from '../../workloads/index.js';
+import { type OperatedKind, ifReadable } from '../../workloads/operated/kind.js';
 import { hasEnded } from '../../workloads/operated/state.js';
 import type { Progress, RolloutStatus } from '../../workloads/rollout.js';
 import { diagnoseQueue } from '../core/queue.js';
@@ -56,21 +63,47 @@ function diagnoseStandalonePod(pod: Pod, view: ClusterView): Diagnosis {
 function diagnoseOperated(workload: KubeObject, kind: OperatedKind, view: ClusterView): Diagnosis {
   const { cluster } = view;
   const own = diagnoseOwnState(workload, kind, view);
-  if (hasEnded(workload, kind) || workload.metadata.deletionTimestamp)
+  if (workload.metadata.deletionTimestamp)
     return { verdict: own, pods: [], isFinal: hasEnded(workload, kind) };
-  const pods = podsUnder(workload, cluster)
-    .filter(isActive)
+  const all = podsUnder(workload, cluster).sort(byName);
+  if (hasEnded(workload, kind)) {
+    const failed = own.severity === 'done' ? [] : all.filter(({ status }) => status?.phase === 'Failed');
+    const pods = failed.map((pod) => ({ ...diagnosePod(pod, view), pod }));
+    const worst = worstOf(pods);
+    const message = worst ? `${own.message}; pod ${worst.pod.metadata.name}: ${worst.message}` : own.message;
+    return { verdict: { ...own, message, pod: worst?.pod, log: worst?.log }, pods, isFinal: true };
+  }
+  const pods = all.filter(isActive).map((pod) => {
+    const reference = controllerOf(pod);
+    const owner = reference && ownerBehind(reference, pod, cluster);
+    return owner && isWorkload(owner)
+      ? judgePod(pod, owner, false, view)
+      : { ...diagnosePod(pod, view), pod };
+  });
+  const ofParts = dependentsUnder(workload, cluster)
     .sort(byName)
-    .map((pod) => ({ ...diagnosePod(pod, view), pod }));
-  const ofParts = podOwnersOf(workload, cluster)
-    .sort(byName)
-    .flatMap((part) => {
-      const rollout = own.severity === 'done' ? undefined : rolloutStatusOf(part, cluster);
-      return rollout && rollout.phase.type !== 'paused'
-        ? [diagnosePhase(part, rollout, view)].filter(isProblem)
-        : [];
-    });
+    .flatMap((part) => diagnosePart(part, own.severity === 'done', view) ?? []);
   return { verdict: outrank(diagnoseQueue(workload, view) ?? worstOf([own, ...ofParts])!, pods, view), pods };
+}
+
+/** An operator may call itself ready while a part still rolls out. Otherwise only a part's problem adds anything. */
+function diagnosePart(part: KubeObject, isOwnerReady: boolean, view: ClusterView): Finding | undefined {
+  if (!isWorkload(part)) {
+    const kind = isOwnerReady ? undefined : operatedKindOf(part, view.cluster);
+    const report = ifReadable(() => kind?.reportOf?.(part));
+    return report?.isProblem
+      ? finding(
+          'trouble',
+          'STATUSCHECK_CUSTOM_RESOURCE_IN_PROGRESS',
+          `${displayName(refTo(part))}: ${report.message}`,
+        )
+      : undefined;
+  }
+  const rollout = rolloutStatusOf(part, view.cluster);
+  if (!rollout || rollout.phase.type === 'paused') return undefined;
+  const found = diagnosePhase(part, rollout, view);
+  const rollsOut = workloadKindOf(part).podOwnerKind !== undefined && !runsToCompletion(part);
+  return (isOwnerReady ? rollsOut : isProblem(found)) ? found : undefined;
 }
 
 function diagnoseWorkload(workload: Workload, rollout: RolloutStatus, view: ClusterView): Diagnosis {
@@ -100,15 +133,7 @@ function diagnosePods(workload: Workload, rollout: RolloutStatus, view: ClusterV
     return isBatch || pod.status?.phase !== 'Failed' || view.now - newestTimestamp([pod]) < RECENT;
   };
 
-  const judge = (pod: Pod): PodFinding => {
-    const found = { ...diagnosePod(pod, view), pod };
-    // Its controller replaces a failed pod, and batch work expects some attempts to fail.
-    const isRetried = isBatch
-      ? !failure && (pod.status?.phase === 'Failed' || found.log)
-      : pod.status?.phase === 'Failed';
-    if (!isRetried || found.severity !== 'fatal') return found;
-    return { ...found, severity: 'trouble', message: `${found.message}; the ${workload.kind} tries again` };
-  };
+  const judge = (pod: Pod): PodFinding => judgePod(pod, workload, failure !== undefined, view);
   const judgeBlocker = (pod: Pod): PodFinding => {
     const found = judge(pod);
     const advice = `It has the old template, and is not replaced until it is ready. Delete it: ${kubectl(pod, 'delete', 'pod', pod.metadata.name)}`;
@@ -118,6 +143,16 @@ function diagnosePods(workload: Workload, rollout: RolloutStatus, view: ClusterV
     ...[...pods, ...oldPods.filter(isTerminating)].filter(matters).sort(byName).map(judge),
     ...blockingPods.map(judgeBlocker),
   ];
+}
+
+/** Its controller replaces a failed pod, and batch work expects some attempts to fail. */
+function judgePod(pod: Pod, owner: Workload, hasGivenUp: boolean, view: ClusterView): PodFinding {
+  const found = { ...diagnosePod(pod, view), pod };
+  const isRetried = runsToCompletion(owner)
+    ? !hasGivenUp && (pod.status?.phase === 'Failed' || found.log)
+    : pod.status?.phase === 'Failed';
+  if (!isRetried || found.severity !== 'fatal') return found;
+  return { ...found, severity: 'trouble', message: `${found.message}; the ${owner.kind} tries again` };
 }
 
 function outrank(own: Finding, pods: readonly PodFinding[], view: ClusterView): Diagnosis['verdict'] {

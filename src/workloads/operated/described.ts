@@ -41,6 +41,8 @@ export interface DescribedPodSet extends OperatedPodSet, Omit<Settings, 'type'> 
   readonly update: NonNullable<Settings['type']>;
   /** The values of its `restartsOn`. */
   readonly restartsOn: readonly unknown[];
+  /** The paths in its template whose change replaces no pod. */
+  readonly ignores: readonly FieldPath[];
   /** For a set of leaders. They are listed as a set of their own too. */
   readonly workers?: DescribedPodSet;
   readonly isWorkers?: boolean;
@@ -85,6 +87,11 @@ export function describedKind(description: KindDescription): DescribedKind {
         variablesOf(description, workload, others),
       ).creates ?? [],
     stateOf: (workload) => stateOf(description, workload),
+    reportOf(workload) {
+      const message = Variables.of(workload).resolve(description.status?.problem);
+      return typeof message === 'string' ? { message, isProblem: true } : undefined;
+    },
+    lagsGeneration: description.status?.lagsGeneration,
   };
 }
 
@@ -164,7 +171,7 @@ function podSetsFrom(
   { metadata }: KubeObject,
 ): DescribedPodSet[] {
   const { name, objectName, claims, startsAfter, autoscaled, failsOnEviction, update, runsAs = 'Pods' } = set;
-  const { restartsOn = [], limitsField, ...limits } = update ?? {};
+  const { restartsOn = [], ignores = [], limitsField, ...limits } = update ?? {};
   const { type = 'None', ...settings } = resolved<Settings>(
     { name, objectName, claims, startsAfter, autoscaled, failsOnEviction, ...limits },
     variables,
@@ -177,11 +184,12 @@ function podSetsFrom(
     objectName: settings.objectName ?? `${metadata.name}-${settings.name}`,
     update: type,
     strategy: strategyOf(
-      { ...settings, type },
+      { ...settings, type, runsAs },
       pods.count,
       limitsField === undefined ? undefined : variables.field(limitsField).path,
     ),
     restartsOn: restartsOn.map((field) => variables.field(field).value),
+    ignores: ignores.map((path) => path.split('.')),
   };
   if (!set.workers) return [own];
   const { count, ...rest } = podsFrom(set.workers, variables);
@@ -190,17 +198,28 @@ function podSetsFrom(
 }
 
 function strategyOf(
-  { type, maxSurge = 0, maxUnavailable = 1 }: Settings,
+  {
+    type,
+    maxSurge = type === 'BlueGreen' ? '100%' : 0,
+    maxUnavailable = 1,
+    runsAs,
+  }: Settings & Pick<DescribedPodSet, 'runsAs'>,
   count: number,
   limitsPath: FieldPath | undefined,
 ): UpdateStrategy | undefined {
   const path = limitsPath ?? [];
   if (type === 'None' || type === 'Recreate') return type === 'None' ? undefined : { type, path };
-  if (type === 'BlueGreen') return { type: 'RollingUpdate', path, surge: count, unavailable: 0 };
   const [surge, unavailable] = [
     resolveCount(maxSurge, count, 'up'),
     resolveCount(maxUnavailable, count, 'down'),
   ];
+  if (type === 'BlueGreen')
+    return {
+      type: 'RollingUpdate',
+      path,
+      surge: runsAs === 'Pods' ? Math.max(surge, 1) : count,
+      unavailable: 0,
+    };
   return { type: 'RollingUpdate', path, limitsPath, surge, unavailable };
 }
 
@@ -211,8 +230,9 @@ function stateOf(
 ): OperatedState | undefined {
   const ending = runsToCompletion ? endingOf(workload) : undefined;
   if (ending) return ending;
-  if (!status) return runsToCompletion ? 'progressing' : undefined;
-  const holds = (state: keyof typeof status): boolean =>
-    ifReadable(() => Variables.of(workload).resolve(status[state])) === true;
-  return (['failed', 'complete', 'ready'] as const).find(holds) ?? 'progressing';
+  const told = (['failed', 'complete', 'ready'] as const).filter((state) => status?.[state] !== undefined);
+  if (told.length === 0) return runsToCompletion ? 'progressing' : undefined;
+  const holds = (state: (typeof told)[number]): boolean =>
+    ifReadable(() => Variables.of(workload).resolve(status![state])) === true;
+  return told.find(holds) ?? 'progressing';
 }

@@ -61,6 +61,8 @@ export interface PodSetDescription extends PodsDescription {
     readonly maxUnavailable?: Computed;
     /** What holds `maxSurge` and `maxUnavailable`. */
     readonly limitsField?: Field;
+    /** Paths in the template, as in `spec.tolerations`, whose change replaces no pod. */
+    readonly ignores?: readonly string[];
     /** Fields besides the template whose change replaces the pods. */
     readonly restartsOn?: readonly Field[];
   };
@@ -89,7 +91,15 @@ export interface KindDescription extends ObjectType {
   readonly creates?: Computed;
   /** When the primary's node is cordoned, it trades these labels with a ready pod of the other set. */
   readonly switchover?: { readonly from: string; readonly to: string; readonly labels: readonly string[] };
-  readonly status?: { readonly ready?: Computed; readonly complete?: Computed; readonly failed?: Computed };
+  readonly status?: {
+    readonly ready?: Computed;
+    readonly complete?: Computed;
+    readonly failed?: Computed;
+    /** What is wrong, in words. Nothing is, where it has no value. */
+    readonly problem?: Computed;
+    /** Whether `observedGeneration` may stay behind for good. */
+    readonly lagsGeneration?: boolean;
+  };
 }
 
 export interface KindsFile {
@@ -130,6 +140,7 @@ const POD_SET: Schema = {
       properties: {
         ...computed('type', 'maxSurge', 'maxUnavailable'),
         limitsField: TEXT,
+        ignores: listOf(TEXT),
         restartsOn: listOf(TEXT),
       },
     },
@@ -161,7 +172,7 @@ const KIND: Schema = {
       required: ['from', 'to', 'labels'],
       properties: { from: TEXT, to: TEXT, labels: listOf(TEXT) },
     },
-    status: { properties: computed('ready', 'complete', 'failed') },
+    status: { properties: { ...computed('ready', 'complete', 'failed', 'problem'), lagsGeneration: SWITCH } },
   },
 };
 

@@ -25,6 +25,7 @@ import {
   withMetadata,
 } from '../../../test/support/simulation.js';
 import { claimSpec } from '../../../test/support/storage.js';
+import { byName } from '../../api/objects/objects.js';
 import { withField } from '../../api/objects/plain-data.js';
 import { Planner } from '../../planner/planner.js';
 import { simulate } from '../../simulation/simulate.js';
@@ -45,6 +46,7 @@ const storage = object('storage.k8s.io/v1', 'StorageClass', 'fast', {
   metadata: { name: 'fast', annotations: { 'storageclass.kubernetes.io/is-default-class': 'true' } },
   provisioner: 'nfs.example.com',
 });
+const AS_TRAINER = { 'trainer.kubeflow.org/trainjob-ancestor-step': 'trainer' };
 const runtimes = [
   object('serving.kserve.io/v1alpha1', 'ClusterServingRuntime', 'vllm', {
     spec: {
@@ -55,7 +57,11 @@ const runtimes = [
   object('trainer.kubeflow.org/v1alpha1', 'ClusterTrainingRuntime', 'torch', {
     spec: {
       template: {
-        spec: { replicatedJobs: [{ name: 'node', template: { spec: { template: gpuPods(0) } } }] },
+        spec: {
+          replicatedJobs: [
+            { name: 'node', template: { metadata: { labels: AS_TRAINER }, spec: { template: gpuPods(0) } } },
+          ],
+        },
       },
     },
   }),
@@ -250,6 +256,39 @@ describe('InferenceGraph', () => {
     ]);
   });
 });
+
+it.each([
+  [true, [2, 2]],
+  [false, [2, undefined, undefined]],
+])(
+  'an MPI TrainJob whose runLauncherAsNode is %s gives its containers named node %j GPUs',
+  (runLauncherAsNode, gpus) => {
+    const spec = {
+      containers: [
+        { name: 'sidecar', image: 'a' },
+        { name: 'node', image: 'a' },
+      ],
+    };
+    const replicatedJobs = [
+      { name: 'launcher', template: { metadata: { labels: AS_TRAINER }, spec: { template: { spec } } } },
+      { name: 'node', template: { spec: { template: { spec } } } },
+    ];
+    const runtime = object('trainer.kubeflow.org/v1alpha1', 'ClusterTrainingRuntime', 'mpi', {
+      spec: { mlPolicy: { mpi: { runLauncherAsNode } }, template: { spec: { replicatedJobs } } },
+    });
+    const job = sample('TrainJob.trainer.kubeflow.org', {
+      runtimeRef: { name: 'mpi' },
+      trainer: { numNodes: 2, resourcesPerNode: asking(2) },
+    });
+    const pods = clusterAtRest(...gpuNodes(1), runtime, job)
+      .list('Pod')
+      .sort(byName);
+    const limits = pods.map(
+      (pod) => pod.spec.containers.find(({ name }) => name === 'node')!.resources?.limits?.[GPU],
+    );
+    expect(limits.map((limit) => limit && Number(limit))).toEqual(gpus);
+  },
+);
 
 describe('Sandbox', () => {
   const sandbox = (gpus: number, rest: object = {}) =>
@@ -518,6 +557,10 @@ it.each([
     lws(2, 2, template, { rolloutStrategy: { rollingUpdateConfiguration: { maxUnavailable: '25%' } } }),
   ],
   ['subGroupSize must divide', lws(1, 5, template, {}, { subGroupPolicy: { subGroupSize: 3 } })],
+  [
+    'without the leader',
+    lws(1, 4, template, {}, { subGroupPolicy: { subGroupSize: 2, subGroupPolicyType: 'LeaderExcluded' } }),
+  ],
   [
     'must name a replicated job',
     jobSet([replicatedJob('a', 1, template, { dependsOn: [{ name: 'b', status: 'Ready' }] })]),

@@ -57,6 +57,10 @@ export interface OperatedKind extends ObjectType {
   podSets(workload: KubeObject, others: Listing): readonly OperatedPodSet[];
   /** By its own status. Undefined if the usual conditions tell. */
   stateOf(workload: KubeObject): OperatedState | undefined;
+  /** Where its conditions alone don't tell why it isn't ready. Throws `Unplanned`. */
+  reportOf?(workload: KubeObject): { readonly message: string; readonly isProblem: boolean } | undefined;
+  /** Whether `status.observedGeneration` may stay behind for good. */
+  readonly lagsGeneration?: boolean;
   /** The other objects that its operator creates, without their namespace and owner. Throws `Unplanned`. */
   creates?(workload: KubeObject, others: Listing): readonly KubeObject[];
   /** The first fault for which its operator's webhook refuses it. Throws `Unplanned`. */

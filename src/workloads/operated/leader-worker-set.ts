@@ -102,6 +102,14 @@ export const leaderWorkerSet: OperatedKind = {
       count('updatedReplicas') >= replicas - partition;
     return isDone ? 'ready' : 'progressing';
   },
+  // Its conditions keep the words that they had while they were true.
+  reportOf(workload) {
+    const { replicas = 1 } = leaderWorkerSpecOf(workload);
+    const [ready, updated] = ['readyReplicas', 'updatedReplicas'].map((field) =>
+      reportedCount(workload, field),
+    );
+    return { message: `${ready} of ${replicas} groups ready, ${updated} updated`, isProblem: false };
+  },
   faultIn,
   immutableChange(before, after) {
     const [was, is] = [before, after].map(
@@ -118,10 +126,16 @@ function faultIn(workload: KubeObject): Fault | undefined {
     const path = [...STRATEGY_PATH, 'rollingUpdateConfiguration', 'maxUnavailable'];
     return { path, problem: 'comes to 0 groups, which it must not while maxSurge does too' };
   }
-  const { size = 1, subGroupPolicy: { subGroupSize } = {} } = spec.leaderWorkerTemplate;
-  if (!subGroupSize || (subGroupSize <= size && size % subGroupSize <= 1)) return undefined;
+  const { size = 1, subGroupPolicy: { subGroupSize, subGroupPolicyType } = {} } = spec.leaderWorkerTemplate;
+  const isLeaderExcluded = subGroupPolicyType === 'LeaderExcluded';
+  const counts = isLeaderExcluded ? [size - 1] : [size, size - 1];
+  if (!subGroupSize || (subGroupSize <= size && counts.some((count) => count % subGroupSize === 0)))
+    return undefined;
   const path = [...GROUP_PATH, 'subGroupPolicy', 'subGroupSize'];
-  return { path, problem: `must divide the group's ${size} pods, with or without the leader` };
+  return {
+    path,
+    problem: `must divide the group's ${size} pods, ${isLeaderExcluded ? 'without' : 'with or without'} the leader`,
+  };
 }
 
 /** The workers have no label of their own, so the leaders come first. */

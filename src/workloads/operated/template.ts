@@ -26,7 +26,7 @@ export function buildTemplate(
 ): Pick<OperatedPodSet, 'template' | 'pathTo'> {
   const main = container === undefined ? undefined : String(variables.resolve(container));
   const fixed = (value: unknown): [string, FieldValue][] =>
-    [value ?? []].flat().map((each) => ['template', { value: each, path: undefined }]);
+    [value ?? []].flat(2).map((each) => ['template', { value: each, path: undefined }]);
   const sources = [
     ...fixed(variables.resolve(defaults)),
     ...Object.entries(fields).map(([key, field]): [string, FieldValue] => [key, variables.field(field)]),

@@ -1,7 +1,7 @@
 /** The node groups as they stand: how large each is, what a new node of it looks like, and how many more it may get. */
 import type { Node } from '../../../api/generated/types.js';
 import type { NodeGroupTemplate } from '../../../api/machines/machines.js';
-import { ARCH, OS } from '../../../api/objects/labels.js';
+import { ARCH, OS, ZONE } from '../../../api/objects/labels.js';
 import { byName, entry, type KubeObject } from '../../../api/objects/objects.js';
 import { withField } from '../../../api/objects/plain-data.js';
 import { amountOf } from '../../../api/objects/resources.js';
@@ -17,6 +17,8 @@ import { bestSample, SampleNodes } from '../../node-pools/sample-nodes.js';
 import { AUTOSCALERS, type Flags, flagsOf } from './flags.js';
 import { groupOf, nodeNameStemOf, shortNameOf } from './membership.js';
 import { groupsIn, type GroupStatus, isClusterUnhealthy, statusMapOf } from './status.js';
+
+const DISK = 'ephemeral-storage';
 
 export interface NodeGroup {
   readonly status: GroupStatus;
@@ -94,14 +96,29 @@ export function nodeGroupsOf(world: World): NodeGroup[] {
 }
 
 function templateFor({ name, labels, taints, allocatable }: NodeGroupTemplate, world: World): NodeTemplate {
+  const samples = world.cluster.index(SampleNodes).templates;
+  // On Google Cloud a group's name is a URL with its zone.
+  const zone = /\/zones\/([^/]+)\//.exec(name)?.[1];
+  const disks = samples
+    .map((each) => amountOf(DISK, entry(each.node.status?.allocatable, DISK) ?? '0'))
+    .filter(Boolean);
   const node: Node = {
     apiVersion: 'v1',
     kind: 'Node',
-    metadata: { name: nodeNameStemOf(name), labels: { [OS]: 'linux', [ARCH]: 'amd64', ...labels } },
+    metadata: {
+      name: nodeNameStemOf(name),
+      labels: { [OS]: 'linux', [ARCH]: 'amd64', ...(zone && { [ZONE]: zone }), ...labels },
+    },
     spec: { taints },
-    status: { allocatable: { pods: '110', ...allocatable } },
+    status: {
+      allocatable: {
+        pods: '110',
+        ...(disks.length > 0 && { [DISK]: `${Math.min(...disks)}` }),
+        ...allocatable,
+      },
+    },
   };
-  const csiNode = world.cluster.index(SampleNodes).templates.find((each) => each.csiNode)?.csiNode;
+  const csiNode = samples.find((each) => each.csiNode)?.csiNode;
   return { node, csiNode, slices: [], capacities: [], daemonPods: daemonPodsFor(node, daemonsOf(world)) };
 }
 

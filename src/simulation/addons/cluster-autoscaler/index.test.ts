@@ -9,6 +9,7 @@ import {
 } from '../../../../test/support/autoscalers.js';
 import { applying, deployment, host, object, withMetadata } from '../../../../test/support/simulation.js';
 import { ZONE } from '../../../api/objects/labels.js';
+import { withField } from '../../../api/objects/plain-data.js';
 
 /** Cordoned, so that it only shows what its group launches. */
 const member = (name: string, cpu: string, labels: object) =>
@@ -100,6 +101,22 @@ describe('a group with no nodes', () => {
     ];
     const result = plan(empty, undefined, { nodeGroups });
     expect([launchesIn(result), result.nodes.hourlyCost]).toEqual([['2 node group gpu'], 3]);
+  });
+
+  it("takes its zone from its URL, and its disk from the cluster's nodes", () => {
+    const name =
+      'https://www.googleapis.com/compute/v1/projects/p/zones/b/instanceGroups/gke-c-gpu-1234abcd-grp';
+    const existing = [
+      withField(inGroup('small', '1'), ['status', 'allocatable', 'ephemeral-storage'], '40Gi'),
+      autoscalerStatus({ [name]: 9 }),
+    ];
+    const workload = deployment('web', 1, {
+      nodeSelector: { [ZONE]: 'b' },
+      ...withContainer({ resources: { requests: { 'ephemeral-storage': '1Gi' } } }),
+    });
+    expect(
+      plan(existing, workload, { nodeGroups: [{ name, allocatable: { cpu: '8', memory: '8Gi' } }] }).verdict,
+    ).toBe('ready');
   });
 
   it('leaves the verdict unknown without one', () => {

@@ -1,5 +1,5 @@
 /** Runs a JobSet: creates its Jobs in their order, and starts them all again or gives up when one fails. */
-import type { Job } from '../../../api/generated/types.js';
+import type { Job, PodTemplateSpec } from '../../../api/generated/types.js';
 import { holding } from '../../../api/objects/conditions.js';
 import { annotationOf, type KubeObject, labelOf } from '../../../api/objects/objects.js';
 import { withField } from '../../../api/objects/plain-data.js';
@@ -29,6 +29,7 @@ import { createPart, failWorkload, invalidity, partOf, withoutOwners } from '../
 
 export const JOB_KEY = `${JOB_SET}/job-key`;
 export const EXCLUSIVE = `alpha.${JOB_SET}/exclusive-topology`;
+const BY_NODE_SELECTOR = `alpha.${JOB_SET}/node-selector`;
 export const OWN_CONTROLLER = `${JOB_SET}/jobset-controller`;
 
 export function runJobSet(set: KubeObject, world: World): void {
@@ -131,21 +132,41 @@ function createJob(set: KubeObject, replicated: ReplicatedJob, index: number, wo
     [JOB_KEY]: digest(`${set.metadata.namespace}/${name}`),
   };
   const { metadata } = replicated.template;
-  const topologyKey = metadata?.annotations?.[EXCLUSIVE] ?? annotationOf(set, EXCLUSIVE);
+  const annotation = (key: string): string | undefined =>
+    metadata?.annotations?.[key] ?? annotationOf(set, key);
+  const topologyKey = annotation(EXCLUSIVE);
   const spec = jobSpecOf(replicated);
   const marked = labelled(withSharedClaims(spec.template, set), labels);
+  const template = !topologyKey
+    ? marked
+    : annotation(BY_NODE_SELECTOR) === undefined
+      ? withField(marked, ['metadata', 'annotations', EXCLUSIVE], topologyKey)
+      : onPreparedNodes(marked, `${set.metadata.namespace}_${name}`);
   const job = partOf<Job>(set, {
     apiVersion: 'batch/v1',
     kind: 'Job',
     metadata: { ...metadata, name, labels: { ...metadata?.labels, ...labels } },
-    spec: {
-      ...spec,
-      template: topologyKey ? withField(marked, ['metadata', 'annotations', EXCLUSIVE], topologyKey) : marked,
-    },
+    spec: { ...spec, template },
   });
   return createPart(
     job,
     world,
     invalidity((refuse) => validate(job, world.cluster.release, refuse)),
   );
+}
+
+/** The user has labelled and tainted a domain's nodes for each Job beforehand. */
+function onPreparedNodes(template: PodTemplateSpec, job: string): PodTemplateSpec {
+  const { nodeSelector, tolerations = [] } = template.spec;
+  return {
+    ...template,
+    spec: {
+      ...template.spec,
+      nodeSelector: { ...nodeSelector, [`alpha.${JOB_SET}/namespaced-job`]: job },
+      tolerations: [
+        ...tolerations,
+        { key: `alpha.${JOB_SET}/no-schedule`, operator: 'Exists', effect: 'NoSchedule' },
+      ],
+    },
+  };
 }

@@ -47,6 +47,25 @@ it('gives each Job a domain of its own', () => {
   ).toEqual(['4/4', '4/6']);
 });
 
+it('sends each Job to the nodes that were prepared for it, if it is told to', () => {
+  const taints = [{ key: 'alpha.jobset.sigs.k8s.io/no-schedule', value: 'true', effect: 'NoSchedule' }];
+  const prepared = gpuNode(
+    'a',
+    16,
+    { 'alpha.jobset.sigs.k8s.io/namespaced-job': 'default_train-workers-0' },
+    { taints },
+  );
+  const set = withMetadata(jobSet([workers()]), {
+    annotations: {
+      'alpha.jobset.sigs.k8s.io/exclusive-topology': 'rack',
+      'alpha.jobset.sigs.k8s.io/node-selector': 'true',
+    },
+  });
+  expect(
+    [prepared, gpuNode('b', 16, { rack: 'b' })].map((node) => apply(clusterAtRest(node), set).verdict),
+  ).toEqual(['ready', 'blocked']);
+});
+
 describe('when an eviction fails one of its Jobs', () => {
   const drained = (maxRestarts: number) => {
     const cluster = clusterAtRest(

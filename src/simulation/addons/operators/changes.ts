@@ -1,5 +1,6 @@
 /** The described workloads that a simulation has touched. Any other is left as its real operator made it. */
 import { byName, groupKindOf, type KubeObject } from '../../../api/objects/objects.js';
+import { withField } from '../../../api/objects/plain-data.js';
 import { firstDifference } from '../../../api/schema/equal.js';
 import { semanticallyEqual } from '../../../api/schema/model.js';
 import { ANY } from '../../../api/schema/shape.js';
@@ -96,8 +97,11 @@ export class Touched implements Observer {
 }
 
 function needsRestart(was: DescribedPodSet, is: DescribedPodSet): boolean {
+  const [old, next] = [was, is].map(({ template, ignores }) =>
+    ignores.reduce((rest, path) => withField(rest, path, undefined), template),
+  );
   return (
-    !semanticallyEqual('PodTemplateSpec', was.template, is.template) ||
+    !semanticallyEqual('PodTemplateSpec', old, next) ||
     firstDifference(was.restartsOn, is.restartsOn, ANY) !== undefined ||
     (was.workers !== undefined && is.workers !== undefined && needsRestart(was.workers, is.workers))
   );

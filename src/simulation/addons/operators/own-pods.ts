@@ -2,6 +2,7 @@
 import type { PersistentVolumeClaim, Pod } from '../../../api/generated/types.js';
 import { byAge, byName, type KubeObject } from '../../../api/objects/objects.js';
 import { isActive, isReady } from '../../../api/objects/pods.js';
+import { groupBy } from '../../../cluster/multimap.js';
 import type { DescribedPodSet } from '../../../workloads/operated/described.js';
 import { createReplica } from '../../controllers/shared/replicas.js';
 import { isDenial } from '../../core/denial.js';
@@ -28,7 +29,12 @@ export function scalePods(
       .sort((a, b) => Number(isReady(a)) - Number(isReady(b)) || byAge(b, a) || byName(b, a));
     for (const pod of dispensable.slice(0, -missing)) dismiss(pod, world);
   }
-  for (let made = 0; made < missing; made++) if (!createPod(set, workload, world)) return false;
+  const room =
+    set.strategy?.type === 'RollingUpdate'
+      ? set.count + set.strategy.surge - pods.filter(isActive).length - coming
+      : missing;
+  for (let made = 0; made < Math.min(missing, room); made++)
+    if (!createPod(set, workload, world)) return false;
   return true;
 }
 
@@ -90,7 +96,15 @@ export function replacePods(
       .sort((a, b) => byName(b, a));
   for (const pod of oldUnder('Recreate')) world.delete(pod);
   if (!isSettled || !pods.every(([pod]) => isOld(pod) || isReady(pod))) return;
-  for (const pod of oldUnder('BlueGreen')) dismiss(pod, world);
+  // A set whose surge is less than its size gives way in steps, and the others stay until the last.
+  const steps = groupBy(pods, ([, { name }]) => name).flatMap((members) => {
+    const [[, { update, count }]] = members;
+    const old = members.flatMap(([pod]) => (isOld(pod) ? pod : [])).sort((a, b) => byName(b, a));
+    return update === 'BlueGreen' && members.length - old.length < count
+      ? old.slice(0, Math.max(members.length - count, 0))
+      : [];
+  });
+  for (const pod of steps.length > 0 ? steps : oldUnder('BlueGreen')) dismiss(pod, world);
   const rolling = oldUnder('RollingUpdate');
   const next = rolling.find((pod) => !isReady(pod)) ?? rolling[0];
   if (next) world.delete(next);

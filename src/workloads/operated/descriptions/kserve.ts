@@ -1,8 +1,9 @@
-/** KServe's services, whose pods come from a runtime or a configuration as much as from their own spec. */
+/** KServe's services, whose pods come from a runtime as much as from their own spec, and the graphs that join them. */
 import type { KindDescription, PodSetDescription } from '../description.js';
+import { annotation, IS_STOPPED, KSERVE_VERSION, modelClaimsIn, withVolumes } from './kserve-common.js';
+import { llmInferenceService } from './kserve-llm.js';
 import { KNATIVE_KINDS, QUEUE_PROXY } from './serving.js';
 
-const KSERVE_VERSION = 'KServe 0.20.0';
 const ALPHA = 'serving.kserve.io/v1alpha1';
 const OF_SERVICE = { labels: { 'serving.kserve.io/inferenceservice': '=self.metadata.name' } };
 
@@ -14,7 +15,21 @@ const FORMATS =
 const PLAIN =
   "[{'spec': {'containers': [{'name': 'kserve-container', 'resources': {'requests': {'cpu': '1', 'memory': '2Gi'}}}]}}]";
 
-/** Each needs the variable `part`. */
+/** The router of a graph has the same as the agent that logs and batches. */
+const SMALL = "{'requests': {'cpu': '100m', 'memory': '100Mi'}, 'limits': {'cpu': '1', 'memory': '1Gi'}}";
+
+const MODEL_CLAIMS = withVolumes(
+  modelClaimsIn(
+    `([?model.?storageUri, ?part.?storageUri] + part.?storageUris.orValue([]).map(each, each.uri))`,
+  ),
+);
+
+/** Only a pod that asks for a GPU is sent to that kind of node. */
+const ACCELERATOR = `=!([model] + part.?containers.orValue([]) + runtime.?containers.orValue([]))
+  .exists(c, c.?resources.limits[?'nvidia.com/gpu'].hasValue()) ? {}
+  : ${annotation('gke-accelerator')}.optMap(type, {'spec': {'nodeSelector': {'cloud.google.com/gke-accelerator': type}}})`;
+
+/** Each needs the variables `part` and `model`. */
 const COMPONENT = {
   runsAs: 'Deployment',
   container: 'kserve-container',
@@ -22,7 +37,13 @@ const COMPONENT = {
   count: '=isStopped ? 0 : [part.?minReplicas.orValue(1), isRaw ? 0 : 1].max()',
   countField: 'part.minReplicas',
   autoscaled: true,
-  overrides: [{ metadata: OF_SERVICE }, `=isRaw ? {} : ${QUEUE_PROXY}`],
+  overrides: [
+    { metadata: OF_SERVICE },
+    `=isRaw ? {} : ${QUEUE_PROXY}`,
+    `=has(part.logger) || has(part.batcher) ? {'spec': {'containers': [{'name': 'agent', 'resources': ${SMALL}}]}} : {}`,
+    MODEL_CLAIMS,
+    ACCELERATOR,
+  ],
   update: {
     type: "=!isRaw ? 'BlueGreen' : part.?deploymentStrategy.type.orValue('RollingUpdate')",
     maxSurge: "=part.?deploymentStrategy.rollingUpdate.maxSurge.orValue(isMultiNode ? '100%' : '25%')",
@@ -39,6 +60,9 @@ const COMPONENT = {
   },
 } satisfies Partial<PodSetDescription>;
 
+const appLabel = (predictor: string): string =>
+  `'isvc.' + self.metadata.name + ${predictor}.?name.optMap(name, '-' + name).orValue('') + '-predictor'`;
+
 const OF_PART = {
   'template.metadata.labels': 'self.metadata.labels',
   'template.metadata': 'part',
@@ -51,14 +75,35 @@ const withGpus = (container: string, count: string): string =>
     'requests': {'nvidia.com/gpu': ${count}}, 'limits': {'nvidia.com/gpu': ${count}}
   }}]}}`;
 
+const requestedGpus = (own: string, ofRuntime: string): string =>
+  `=int(${own}.requests[?'nvidia.com/gpu'].or(${ofRuntime}.requests[?'nvidia.com/gpu']).orValue(0))`;
+
+/** With Ray the GPUs are spread by what the head and the workers ask for. Without it, each stage of the pipeline has a node. */
+const MULTI_NODE = {
+  sizes: `=['tensorParallelSize', 'pipelineParallelSize'].map(size,
+    predictor.workerSpec[?size].or(runtime.?workerSpec[?size]).orValue(1))`,
+  gpus: '=sizes[0] * sizes[1]',
+  isRayless: "=runtime.?annotations[?'multinode/executor-backend'].orValue('') == 'mp'",
+  headAsks: requestedGpus('model.?resources', 'runtime.?containers[?0].resources'),
+  workerAsks: requestedGpus(
+    'predictor.workerSpec.?containers[?0].resources',
+    'runtime.?workerSpec.containers[?0].resources',
+  ),
+  workerGpus: '=isRayless ? sizes[0] : [workerAsks, 1].max()',
+  nodes: `=isRayless ? sizes[1] : headAsks >= gpus ? 1
+    : workerAsks > 0 ? (gpus + workerGpus - 1) / workerGpus : gpus - [headAsks, 1].max() + 1`,
+  headGpus: `=isRayless ? sizes[0] : nodes == 1 && workerAsks > 0 ? gpus
+    : headAsks > 0 ? headAsks : gpus - workerGpus * (nodes - 1)`,
+};
+
 const INFERENCE_SERVICE = { apiVersion: 'serving.kserve.io/v1beta1', kind: 'InferenceService' };
 
 /** They need the variable `fallbackMode`. */
 const MODES = {
-  mode: `=self.metadata.?annotations['serving.kserve.io/deploymentMode']
+  mode: `=${annotation('deploymentMode')}
     .or(self.?status.deploymentMode).orValue(fallbackMode)`,
   isRaw: "=mode in ['Standard', 'RawDeployment']",
-  isStopped: "=self.metadata.?annotations['serving.kserve.io/stop'].orValue('') == 'true'",
+  isStopped: IS_STOPPED,
 };
 
 const inferenceService: KindDescription = {
@@ -87,10 +132,15 @@ const inferenceService: KindDescription = {
       .sortBy(each, (each.runtime.kind == 'ServingRuntime' ? -1000000 : 0) - each.formats[0].?priority.orValue(0))
       .map(each, each.runtime)`,
     runtime: "=format == '' ? {} : suiting[0].spec",
-    gpus: `=['tensorParallelSize', 'pipelineParallelSize'].map(size,
-      predictor.workerSpec[?size].or(runtime.?workerSpec[?size]).orValue(1))`,
-    workerGpus: `=[int(predictor.workerSpec.?containers[?0].resources.requests[?'nvidia.com/gpu'].orValue(1)), 1].max()`,
-    nodes: '=(gpus[0] * gpus[1] + workerGpus - 1) / workerGpus',
+    ...MULTI_NODE,
+    canaries: `=!isRaw ? [] : self.spec.?canary.orValue([]).map(canary, canary.predictor.?minReplicas
+      .orValue((predictor.?minReplicas.orValue(1) * canary.trafficPercent + 99) / 100))`,
+  },
+  status: {
+    problem: `=self.status.modelStatus.?transitionStatus.orValue('') in ['InvalidSpec', 'BlockedByFailedLoad']
+      ? self.status.modelStatus.?lastFailureInfo.message : optional.none()`,
+    // It holds the generation of the Deployment or the Knative Service under it.
+    lagsGeneration: true,
   },
   requires: [
     { that: '=has(self.spec.predictor)', otherwise: 'it has no spec.predictor' },
@@ -103,20 +153,40 @@ const inferenceService: KindDescription = {
     },
   ],
   podSets: [
+    // Canaries come first, since their pods have the stable predictor's labels too.
+    {
+      ...COMPONENT,
+      name: "=part.name + '-predictor'",
+      forEach: '=isRaw ? self.spec.?canary.orValue([]) : []',
+      variables: {
+        part: '=item.predictor',
+        stable: '=model',
+        model: '=has(part.model) ? part.model : stable',
+      },
+      count: '=isStopped ? 0 : canaries[key]',
+      autoscaled: false,
+      labels: { component: 'predictor', app: `=${appLabel('part')}` },
+      // It is the stable predictor, but for what it says itself.
+      defaults: [
+        `=format == '' ? ${PLAIN} : [{'spec': runtime}]`,
+        "={'metadata': {'labels': predictor.?labels}, 'spec': predictor}",
+        "={'spec': {'containers': [{'name': 'kserve-container', 'resources': stable.?resources}]}}",
+      ],
+      fields: { ...OF_PART, container: 'model' },
+    },
     {
       ...COMPONENT,
       name: 'predictor',
       variables: { part: '=predictor' },
+      count: `=isStopped ? 0 : size(canaries) > 0 ? [part.?minReplicas.orValue(1) - canaries.sum(), 1].max()
+        : [part.?minReplicas.orValue(1), isRaw ? 0 : 1].max()`,
       labels: {
         component: 'predictor',
-        app: "=isMultiNode ? optional.of('isvc.' + self.metadata.name + '-predictor') : optional.none()",
+        app: `=isMultiNode ? optional.of(${appLabel('part')}) : optional.none()`,
       },
       defaults: `=format == '' ? ${PLAIN} : [{'spec': runtime}]`,
       fields: { ...OF_PART, container: 'model' },
-      overrides: [
-        ...COMPONENT.overrides,
-        `=isMultiNode ? ${withGpus('kserve-container', 'gpus[0] * gpus[1] - workerGpus * (nodes - 1)')} : {}`,
-      ],
+      overrides: [...COMPONENT.overrides, `=isMultiNode ? ${withGpus('kserve-container', 'headGpus')} : {}`],
     },
     {
       ...COMPONENT,
@@ -129,13 +199,13 @@ const inferenceService: KindDescription = {
       labels: { app: "='isvc.' + self.metadata.name + '-predictor-worker'" },
       defaults: "=[{'spec': runtime.?workerSpec.orValue({})}]",
       fields: { 'template.spec': 'predictor.workerSpec' },
-      overrides: [{ metadata: OF_SERVICE }, `=${withGpus('worker-container', 'workerGpus')}`],
+      overrides: [{ metadata: OF_SERVICE }, MODEL_CLAIMS, `=${withGpus('worker-container', 'workerGpus')}`],
     },
     {
       ...COMPONENT,
       name: '=item',
       forEach: "=['transformer', 'explainer'].filter(field, field in self.spec)",
-      variables: { part: '=self.spec[item]', model: '=part.?art.orValue({})' },
+      variables: { part: '=self.spec[item]', model: '=part.?art.orValue({})', runtime: {} },
       labels: { component: '=item' },
       defaults: `=${PLAIN}`,
       fields: { ...OF_PART, container: 'model' },
@@ -172,9 +242,7 @@ const inferenceGraph: KindDescription = {
       variables: { part: '=self.spec' },
       container: "=isRaw ? self.metadata.name : 'user-container'",
       labels: { 'serving.kserve.io/inferencegraph': '=self.metadata.name' },
-      defaults: `=size(part.?resources.orValue({})) > 0 ? {} : {'spec': {'containers': [{'resources': {
-        'requests': {'cpu': '100m', 'memory': '100Mi'}, 'limits': {'cpu': '1', 'memory': '1Gi'}
-      }}]}}`,
+      defaults: `=size(part.?resources.orValue({})) > 0 ? {} : {'spec': {'containers': [{'resources': ${SMALL}}]}}`,
       fields: {
         'template.metadata.labels': 'self.metadata.labels',
         'container.resources': 'part.resources',
@@ -192,97 +260,6 @@ const inferenceGraph: KindDescription = {
         maxUnavailable: '25%',
         restartsOn: ['part.nodes'],
       },
-    },
-  ],
-};
-
-const COMPONENT_LABEL = 'app.kubernetes.io/component';
-const stated = (field: string, fallback: string): string =>
-  `parts.filter(p, has(p.${field})).map(p, p.${field}).last().orValue(${fallback})`;
-const inherited = (field: string): string => `=parts.filter(p, has(p.${field})).map(p, {'spec': p.${field}})`;
-
-/** For the main workload, and again for that which only prefills. */
-const LLM_WORKLOAD = {
-  forEach: "=['', '-prefill']",
-  variables: {
-    own: "=item == '' ? self.spec : self.spec.?prefill.orValue({})",
-    parts: "=item == '' ? specs : specs.filter(s, has(s.prefill)).map(s, s.prefill)",
-    hasWorkers: '=parts.exists(p, has(p.worker))',
-    parallelism: `=${stated('parallelism', '{}')}`,
-  },
-  name: "=item == '' ? 'main' : 'prefill'",
-  objectName: "=self.metadata.name + '-kserve' + item",
-  container: 'main',
-  count: `=${stated('replicas', stated('scaling', '{}') + '.?minReplicas.orValue(1)')}`,
-  countField: 'own.replicas',
-  defaults: inherited('template'),
-  fields: { 'template.spec': 'own.template' },
-} satisfies Partial<PodSetDescription>;
-
-const llmInferenceService: KindDescription = {
-  apiVersion: 'serving.kserve.io/v1alpha2',
-  kind: 'LLMInferenceService',
-  readAgainst: KSERVE_VERSION,
-  uses: { configs: { apiVersion: 'serving.kserve.io/v1alpha2', kind: 'LLMInferenceServiceConfig' } },
-  variables: {
-    bases: `=self.spec.?baseRefs.orValue([]).map(ref, {'name': ref.name, 'found': configs
-      .filter(c, c.metadata.name == ref.name)
-      .sortBy(c, c.metadata.?namespace.orValue('default') != self.metadata.namespace)})`,
-    lacking: '=bases.filter(base, size(base.found) == 0).map(base, base.name)',
-    specs: '=bases.map(base, base.found[0].?spec.orValue({})) + [self.spec]',
-    scheduler: '=specs.filter(s, s.?router.scheduler.hasValue()).map(s, s.router.scheduler)',
-  },
-  requires: [
-    {
-      that: '=size(lacking) == 0',
-      otherwise: "='it has no configuration named ' + lacking[0]",
-      missing: { from: 'configs', name: '=lacking[0]' },
-    },
-    {
-      that: "=!self.metadata.?annotations['serving.kserve.io/exp-dra-device-class'].hasValue()",
-      otherwise: 'KServe makes its device claims from annotations',
-    },
-  ],
-  podSets: [
-    {
-      ...LLM_WORKLOAD,
-      when: '=size(parts) > 0 && !hasWorkers',
-      runsAs: 'Deployment',
-      labels: { [COMPONENT_LABEL]: "='llminferenceservice-workload' + item" },
-      update: {
-        type: 'RollingUpdate',
-        maxSurge: '25%',
-        maxUnavailable: '25%',
-        restartsOn: ['self.spec.model', 'own.parallelism'],
-      },
-    },
-    {
-      ...LLM_WORKLOAD,
-      when: '=hasWorkers',
-      labels: { [COMPONENT_LABEL]: "='llminferenceservice-workload-leader' + item" },
-      update: { type: 'RollingUpdate', restartsOn: ['self.spec.model', 'own.parallelism'] },
-      workers: {
-        count: `=[has(parallelism.data) ? parallelism.data / parallelism.?dataLocal.orValue(1)
-          : parallelism.?pipeline.orValue(1), 1].max() - 1`,
-        labels: { [COMPONENT_LABEL]: "='llminferenceservice-workload-worker' + item" },
-        container: 'main',
-        defaults: inherited('worker'),
-        fields: { 'template.spec': 'own.worker' },
-      },
-    },
-    {
-      name: 'router-scheduler',
-      when: '=size(scheduler) > 0 && !scheduler.exists(s, s.?pool.ref.hasValue())',
-      runsAs: 'Deployment',
-      objectName: "=self.metadata.name + '-kserve-router-scheduler'",
-      countField: 'self.spec.router.scheduler.replicas',
-      labels: { [COMPONENT_LABEL]: 'llminferenceservice-router-scheduler' },
-      container: 'main',
-      defaults: {
-        spec: { containers: [{ name: 'main', resources: { requests: { cpu: '1', memory: '2Gi' } } }] },
-      },
-      fields: { 'template.spec': 'self.spec.router.scheduler.template' },
-      update: { type: 'Recreate' },
     },
   ],
 };

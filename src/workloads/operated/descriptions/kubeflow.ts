@@ -87,7 +87,7 @@ const trainJob: KindDescription = {
         // With MPI that label is on the launcher.
         isNodes: "=item.name == 'node' || (step == 'trainer' && !runtime.?mlPolicy.mpi.hasValue())",
         trainer:
-          "=isNodes || (item.name == 'launcher' && launcherIsNode) ? self.spec.?trainer.orValue({}) : {}",
+          "=step == 'trainer' || (item.name == 'node' && launcherIsNode) ? self.spec.?trainer.orValue({}) : {}",
         awaited: '=item.?dependsOn.orValue([]).map(d, d.status)',
         pod: '=item.template.spec.template.spec',
         mounted: `=claims.filter(claim, (pod.containers + pod.?initContainers.orValue([]))
@@ -95,6 +95,7 @@ const trainJob: KindDescription = {
       },
       runsAs: 'Job',
       objectName: "=self.metadata.name + '-' + item.name + '-0'",
+      container: "=pod.containers.exists(c, c.name == 'node') ? 'node' : pod.containers[0].name",
       count: `=!isNodes ? item.?replicas.orValue(1) * item.template.spec.?parallelism.orValue(1)
         : launcherIsNode ? [nodes - 1, 1].max() : nodes`,
       startsAfter: "='Complete' in awaited ? 'Complete' : size(awaited) > 0 ? 'Ready' : ''",
