@@ -25,7 +25,7 @@ export const ANNOTATION = globs(`
   kueue.x-k8s.io/* (jobset|leaderworkerset).sigs.k8s.io/* alpha.jobset.sigs.k8s.io/*
   scheduling.k8s.io/group-name scheduling.volcano.sh/* pod-group-name gpu-(fraction|memory)
   autoscaling.knative.dev/* serving.kserve.io/(deploymentMode|stop|exp-dra-device-class|gke-accelerator)
-  multinode/executor-backend
+  multinode/executor-backend cnpg.io/hibernation
   helm.sh/* meta.helm.sh/*
   argocd.argoproj.io/(compare-options|hook*|sync-options|sync-wave|tracking-id) rollout.argoproj.io/*
   sidecar.istio.io/(inject|nativeSidecar|proxy(CPU|Memory)(Limit)?|status) istio.io/rev
@@ -61,7 +61,7 @@ export const STORAGE_PARAMETER = anyOf(
 export const CUSTOM_FIELD = anyOf(`
   apiVersion apiGroup group kind name namespace uid image version schedule queue \\$patch
   type mode policy strategy phase state status reason interval
-  runtime class gpu coreRequest memoryOverhead(Factor)? topologyKey health
+  runtime class gpu core(Request|Limit) batchScheduler memoryOverhead(Factor)? topologyKey health (node\\.)?roles zones
   cpu memory storage size replicas maxSurge maxUnavailable minAvailable accessModes
   \\w+(?<![uU]ser)Name \\w+(Class|Generation|Mode|Policy|Revision|Status|Strategy|Time|Timestamp|Type|Version)`);
 

@@ -107,7 +107,7 @@ const IN_KNOWN = byField([
 const IN_CUSTOM = byField([
   ...IN_ANY_KIND,
   [KNOWN, 'affinity tolerations topologySpreadConstraints matchExpressions volumeClaimTemplates'],
-  [KNOWN, 'selector secretKeyRef configMapKeyRef'],
+  [KNOWN, 'selector secretKeyRef configMapKeyRef securityContext podSecurityContext'],
   [AMOUNTS, 'requests limits minAllowed maxAllowed minResources target lowerBound upperBound'],
 ]);
 

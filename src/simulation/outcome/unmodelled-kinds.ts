@@ -42,10 +42,23 @@ const WITHOUT_TEMPLATE = new Set([
   'Subscription.operators.coreos.com',
 ]);
 
+/** They hold images or templates for others to use, and make no pods themselves. */
+const CATALOGUES = new Set([
+  'ClusterImageCatalog.postgresql.cnpg.io',
+  'ClusterStorageContainer.serving.kserve.io',
+  'ImageCatalog.postgresql.cnpg.io',
+]);
+
 export function doubtUnmodelledKinds({ applied }: ChangeResult, cluster: Cluster, notes: Notes): void {
   for (const object of applied) {
     const kind = groupKindOf(object);
-    if (kindOf(object) || READ_BY_COMPONENTS.has(kind) || isDescribedPart(kind, cluster)) continue;
+    if (
+      kindOf(object) ||
+      READ_BY_COMPONENTS.has(kind) ||
+      CATALOGUES.has(kind) ||
+      isDescribedPart(kind, cluster)
+    )
+      continue;
     const ownsPods = (): boolean =>
       BY_OPERATOR_KIND.some((indexer) => cluster.lookup(indexer, kind).size > 0);
     if (!WITHOUT_TEMPLATE.has(kind) && !looksLikeWorkload(object) && !ownsPods()) continue;

@@ -129,6 +129,12 @@ describe('an InferenceService', () => {
     expect(said(available, made('apps/v1', 'Deployment', spec, status, available))).toMatch(words);
   });
 
+  it('is not held up by a Deployment that it has left behind', () => {
+    const spec = { replicas: 1, selector: { matchLabels: { app: 'x' } }, template };
+    const status = { observedGeneration: 2, replicas: 1, updatedReplicas: 1 };
+    expect(said(available, made('apps/v1', 'Deployment', spec, status, available))).toMatch(/^ready/);
+  });
+
   it("names its model's failure", () => {
     const modelStatus = { transitionStatus: 'InvalidSpec', lastFailureInfo: { message: 'no runtime' } };
     expect(said(service({ conditions: [condition('Ready', 'Unknown')], modelStatus }))).toBe(

@@ -14,7 +14,7 @@ import { operatedKindOf, podsUnder, dependentsUnder } from '../../cluster/operat
 import { ownerBehind } from '../../cluster/owners.js';
 import { isWorkload, type Workload, workloadKindOf } from '../../workloads/index.js';
 import { type OperatedKind, ifReadable } from '../../workloads/operated/kind.js';
-import { hasEnded } from '../../workloads/operated/state.js';
+import { hasEnded, reportedCount } from '../../workloads/operated/state.js';
 import type { Progress, RolloutStatus } from '../../workloads/rollout.js';
 import { diagnoseQueue } from '../core/queue.js';
 import { diagnoseOwnState } from '../custom/operated.js';
@@ -102,7 +102,9 @@ function diagnosePart(part: KubeObject, isOwnerReady: boolean, view: ClusterView
   const rollout = rolloutStatusOf(part, view.cluster);
   if (!rollout || rollout.phase.type === 'paused') return undefined;
   const found = diagnosePhase(part, rollout, view);
-  const rollsOut = workloadKindOf(part).podOwnerKind !== undefined && !runsToCompletion(part);
+  const rollsOut =
+    workloadKindOf(part).podOwnerKind !== undefined &&
+    reportedCount(part, 'replicas') > rollout.progress.updated;
   return (isOwnerReady ? rollsOut : isProblem(found)) ? found : undefined;
 }
 

@@ -74,12 +74,14 @@ export function describedKind(description: KindDescription): DescribedKind {
     podSets(workload, others) {
       const variables = variablesOf(description, workload, others);
       checkRequirements(description, variables);
-      return podSets.flatMap((set) =>
+      const sets = podSets.flatMap((set) =>
         (set.forEach === undefined ? [variables] : variables.forEach(set.forEach))
           .map((each) => each.with(set.variables))
           .filter((each) => each.resolve(set.when ?? true) === true)
           .flatMap((each) => podSetsFrom(set, each, workload)),
       );
+      checkNames(sets);
+      return sets;
     },
     creates: (workload, others) =>
       resolved<{ creates?: KubeObject[] }>(
@@ -115,6 +117,14 @@ function checkRequirements({ requires = [], uses = {} }: KindDescription, variab
   throw new Unplanned(String(variables.resolve(otherwise)), {
     missing: missing && refOf(uses[missing.from]!, undefined, String(variables.resolve(missing.name))),
   });
+}
+
+function checkNames(sets: readonly DescribedPodSet[]): void {
+  const names = new Set<string>();
+  for (const { name } of sets) {
+    if (names.has(name)) throw new Unplanned(`two of its sets of pods are named ${name}`);
+    names.add(name);
+  }
 }
 
 const SWITCH: Schema = { type: 'boolean' };

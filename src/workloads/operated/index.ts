@@ -4,10 +4,12 @@ import { describedKind } from './described.js';
 import { type KindDescription, readKinds } from './description.js';
 import { ARGO } from './descriptions/argo.js';
 import { BATCH } from './descriptions/batch.js';
-import { DATA_STORES } from './descriptions/data-stores.js';
+import { elasticsearch } from './descriptions/elasticsearch.js';
+import { KAFKA } from './descriptions/kafka.js';
 import { KSERVE } from './descriptions/kserve.js';
 import { KUBEFLOW } from './descriptions/kubeflow.js';
 import { MONITORING } from './descriptions/monitoring.js';
+import { postgres } from './descriptions/postgres.js';
 import { RAY } from './descriptions/ray.js';
 import { SERVING } from './descriptions/serving.js';
 import { jobSet } from './job-set.js';
@@ -17,7 +19,18 @@ import { leaderWorkerSet } from './leader-worker-set.js';
 /** By kind and API group, as `groupKindOf` spells them. */
 export type OperatedKinds = ReadonlyMap<string, OperatedKind>;
 
-const DESCRIPTIONS = [ARGO, BATCH, DATA_STORES, KSERVE, KUBEFLOW, MONITORING, RAY, SERVING].flat();
+const DESCRIPTIONS = [
+  ARGO,
+  BATCH,
+  elasticsearch,
+  KAFKA,
+  KSERVE,
+  KUBEFLOW,
+  MONITORING,
+  postgres,
+  RAY,
+  SERVING,
+].flat();
 
 const byGroupKind = (kinds: readonly OperatedKind[]): OperatedKinds =>
   new Map(kinds.map((kind) => [groupKindOf(kind), kind]));

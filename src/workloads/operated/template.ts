@@ -72,9 +72,7 @@ function withProbePorts(container: unknown): unknown {
     ['httpGet', 'tcpSocket'].map((handler) => [probe, handler]),
   );
   return handlers
-    .filter(
-      (path) => isFields(valueAt(container, path)) && valueAt(container, [...path, 'port']) === undefined,
-    )
+    .filter((path) => isFields(valueAt(container, path)) && !valueAt(container, [...path, 'port']))
     .reduce((own, path) => withField(own, [...path, 'port'], 8080), container);
 }
 

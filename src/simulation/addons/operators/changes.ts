@@ -17,7 +17,7 @@ import {
   type DescribedPodSet,
   isDescribed,
 } from '../../../workloads/operated/described.js';
-import { type Listing, Unplanned } from '../../../workloads/operated/kind.js';
+import { type Listing, Unplanned, ifReadable } from '../../../workloads/operated/kind.js';
 import type { Observer, World } from '../../core/world.js';
 import type { SetChange } from './runners.js';
 
@@ -33,11 +33,32 @@ export function describedPodSetsOf(workload: KubeObject, cluster: Cluster): PodS
   return operatedPodSetsOf(workload, cluster) as PodSets<DescribedPodSet>;
 }
 
+/** What an operator makes of a workload. */
+export interface Wanted {
+  readonly sets: readonly DescribedPodSet[];
+  /** Its other objects. */
+  readonly parts: readonly KubeObject[];
+}
+
+const NOTHING: Wanted = { sets: [], parts: [] };
+
+/** Undefined if it can't be worked out. */
+function wantedBy(
+  workload: KubeObject,
+  kind: DescribedKind,
+  sets: PodSets<DescribedPodSet>,
+  others: Listing,
+): Wanted | undefined {
+  return sets instanceof Unplanned
+    ? undefined
+    : { sets, parts: ifReadable(() => kind.creates(workload, others)) ?? [] };
+}
+
 export class Touched implements Observer {
   readonly handlers = {};
   readonly #cluster: Cluster;
-  /** By uid: the sets that the operator last acted on. Empty if it has yet to. */
-  readonly #acted = new Map<string | undefined, readonly DescribedPodSet[]>();
+  /** By uid: what the operator last acted on. Empty if it has yet to. */
+  readonly #acted = new Map<string | undefined, Wanted>();
 
   constructor({ cluster }: World) {
     this.#cluster = cluster;
@@ -51,7 +72,8 @@ export class Touched implements Observer {
   workload({ before, after }: Change): KubeObject[] {
     const kind = after && describedKindOf(after, this.#cluster);
     if (!kind) return [];
-    this.#touch(after, () => (before ? readPodSets(before, kind, this.#cluster) : []));
+    const cluster = this.#cluster;
+    this.#touch(after, () => before && wantedBy(before, kind, readPodSets(before, kind, cluster), cluster));
     return [after];
   }
 
@@ -74,25 +96,31 @@ export class Touched implements Observer {
         .sort(byName)
         .filter((workload) => {
           if (!describedKindOf(workload, cluster)) return false;
-          const [was, is] = [readPodSets(workload, kind, earlier), describedPodSetsOf(workload, cluster)];
-          if (is instanceof Unplanned || !(was instanceof Unplanned || differ(was, is))) return false;
+          const was = wantedBy(workload, kind, readPodSets(workload, kind, earlier), earlier);
+          const is = wantedBy(workload, kind, describedPodSetsOf(workload, cluster), cluster);
+          if (!is || (was && !differ(was, is))) return false;
           this.#touch(workload, () => was);
           return true;
         }),
     );
   }
 
-  /** The sets that the operator last acted on, which these now take the place of. */
-  exchange({ metadata: { uid } }: KubeObject, sets: readonly DescribedPodSet[]): readonly DescribedPodSet[] {
-    const earlier = this.#acted.get(uid) ?? [];
-    this.#acted.set(uid, sets);
+  /** Whether these sets, of which an update replaces the pods, differ from those that the operator last acted on. */
+  isUpdated({ metadata: { uid } }: KubeObject, sets: readonly DescribedPodSet[]): boolean {
+    return changesBetween(this.#acted.get(uid)?.sets ?? [], sets, false).some(
+      ({ was, is, restarts }) => is.update !== 'None' && (restarts || was.count !== is.count),
+    );
+  }
+
+  /** What the operator last acted on, which this now takes the place of. */
+  exchange({ metadata: { uid } }: KubeObject, wanted: Wanted): Wanted {
+    const earlier = this.#acted.get(uid) ?? NOTHING;
+    this.#acted.set(uid, wanted);
     return earlier;
   }
 
-  #touch(workload: KubeObject, earlier: () => PodSets<DescribedPodSet>): void {
-    if (this.has(workload)) return;
-    const sets = earlier();
-    this.#acted.set(workload.metadata.uid, sets instanceof Unplanned ? [] : sets);
+  #touch(workload: KubeObject, earlier: () => Wanted | undefined): void {
+    if (!this.has(workload)) this.#acted.set(workload.metadata.uid, earlier() ?? NOTHING);
   }
 }
 
@@ -107,10 +135,13 @@ function needsRestart(was: DescribedPodSet, is: DescribedPodSet): boolean {
   );
 }
 
-function differ(was: readonly DescribedPodSet[], is: readonly DescribedPodSet[]): boolean {
+function differ(was: Wanted, is: Wanted): boolean {
   return (
-    was.length !== is.length ||
-    changesBetween(was, is, false).some((each) => each.restarts || each.was.count !== each.is.count)
+    was.sets.length !== is.sets.length ||
+    changesBetween(was.sets, is.sets, false).some(
+      (each) => each.restarts || each.was.count !== each.is.count,
+    ) ||
+    firstDifference(was.parts, is.parts, ANY) !== undefined
   );
 }
 

@@ -7,6 +7,7 @@ import {
   type KubeObject,
   refTo,
 } from '../../../api/objects/objects.js';
+import { withField } from '../../../api/objects/plain-data.js';
 import { isActive, isReady, podCondition } from '../../../api/objects/pods.js';
 import { isFromServer } from '../../../api/schema/stored.js';
 import { listed } from '../../../api/words.js';
@@ -25,8 +26,9 @@ import { Place } from '../../validation/place.js';
 import { checkResources } from '../../validation/resources.js';
 import { changesBetween, describedKindOf, describedPodSetsOf, Touched } from './changes.js';
 import { dismiss, LostPods } from './lost-pods.js';
+import { keepParts } from './other-parts.js';
 import { replacePods, scalePods } from './own-pods.js';
-import { createPart, failWorkload, invalidity, partOf } from './parts.js';
+import { createPart, failWorkload, invalidity } from './parts.js';
 import { holdBackBlueGreen, runnerFor, type SetChange, templateOfRunner, updateRunners } from './runners.js';
 import { switchOver } from './switchover.js';
 
@@ -38,7 +40,8 @@ export function operate(workload: KubeObject, world: World): void {
   const operator = new Operator(workload, kind, sets, world);
   if (kind.description.switchover) switchOver(workload, kind.description.switchover, world);
   if (operator.failsForEviction() || !world.observer(Touched).has(workload)) return;
-  if (isSuspended(workload, kind) || hasEnded(workload, kind)) operator.stop();
+  if (hasEnded(workload, kind) && world.observer(Touched).isUpdated(workload, sets)) operator.startOver();
+  else if (isSuspended(workload, kind) || hasEnded(workload, kind)) operator.stop();
   else if (!operator.isOutOfSight()) operator.run();
 }
 
@@ -75,6 +78,14 @@ class Operator {
     for (const pod of podsUnder(this.#workload, world.cluster).filter(isActive)) dismiss(pod, world);
   }
 
+  /** For one that had ended. Without its status it comes up again, as if it were new. */
+  startOver(): void {
+    const [workload, world] = [this.#workload, this.#world];
+    for (const pod of podsUnder(workload, world.cluster)) dismiss(pod, world);
+    world.observer(Touched).exchange(workload, { sets: this.#sets, parts: [] });
+    world.update(withField(workload, ['status'], undefined));
+  }
+
   /** Its pods may hang from objects that were not read, and must not be made a second time. */
   isOutOfSight(): boolean {
     const [workload, { cluster, notes }] = [this.#workload, this.#world];
@@ -93,12 +104,10 @@ class Operator {
 
   run(): void {
     const [workload, world, sets] = [this.#workload, this.#world, this.#sets];
-    const earlier = world.observer(Touched).exchange(workload, sets);
-    if (earlier !== sets) this.#takeIn(earlier);
-    for (const object of this.#kind.creates(workload, world.cluster)) {
-      const part = partOf(workload, object);
-      if (!world.cluster.current(part)) createPart(part, world);
-    }
+    const parts = this.#kind.creates(workload, world.cluster);
+    const earlier = world.observer(Touched).exchange(workload, { sets, parts });
+    if (earlier.sets !== sets) this.#takeIn(earlier.sets);
+    keepParts(earlier.parts, parts, workload, world);
     const isWhole = sets.every(
       (set, index) => set.isWorkers || (this.#mayStart(set, sets.slice(0, index)) && this.#start(set)),
     );

@@ -29,13 +29,16 @@ export function scalePods(
       .sort((a, b) => Number(isReady(a)) - Number(isReady(b)) || byAge(b, a) || byName(b, a));
     for (const pod of dispensable.slice(0, -missing)) dismiss(pod, world);
   }
-  const room =
-    set.strategy?.type === 'RollingUpdate'
-      ? set.count + set.strategy.surge - pods.filter(isActive).length - coming
-      : missing;
+  const room = set.count + surgeOf(set) - pods.filter(isActive).length - coming;
   for (let made = 0; made < Math.min(missing, room); made++)
     if (!createPod(set, workload, world)) return false;
   return true;
+}
+
+/** How many pods beyond its count a set may have, while it gives way in steps. */
+function surgeOf({ update, strategy, count }: DescribedPodSet): number {
+  const surge = update === 'BlueGreen' && strategy?.type === 'RollingUpdate' ? strategy.surge : count;
+  return surge < count ? surge : Infinity;
 }
 
 function createPod(
@@ -98,11 +101,10 @@ export function replacePods(
   if (!isSettled || !pods.every(([pod]) => isOld(pod) || isReady(pod))) return;
   // A set whose surge is less than its size gives way in steps, and the others stay until the last.
   const steps = groupBy(pods, ([, { name }]) => name).flatMap((members) => {
-    const [[, { update, count }]] = members;
+    const [[, set]] = members;
     const old = members.flatMap(([pod]) => (isOld(pod) ? pod : [])).sort((a, b) => byName(b, a));
-    return update === 'BlueGreen' && members.length - old.length < count
-      ? old.slice(0, Math.max(members.length - count, 0))
-      : [];
+    const isUnderway = surgeOf(set) < set.count && members.length - old.length < set.count;
+    return isUnderway ? old.slice(0, Math.max(members.length - set.count, 0)) : [];
   });
   for (const pod of steps.length > 0 ? steps : oldUnder('BlueGreen')) dismiss(pod, world);
   const rolling = oldUnder('RollingUpdate');

@@ -109,6 +109,9 @@ export function updateRunners(
       [[...GROUP, 'size'], sizeOfGroup(is)],
     );
   }
+  // An operator may leave its StatefulSet OnDelete, and delete the pods itself.
+  if (restarts && isKind(runner, 'StatefulSet'))
+    fields.push([['spec', 'updateStrategy'], { type: is.update === 'None' ? 'OnDelete' : 'RollingUpdate' }]);
   if (isKind(runner, 'Deployment'))
     fields.push([['spec', 'strategy'], strategyOf(is)], [['spec', 'paused'], undefined]);
   world.update(

@@ -1,5 +1,12 @@
 /** Volcano's Job, the SparkApplication and the AppWrapper. */
 import type { KindDescription } from '../description.js';
+import { withVolumes } from './layers.js';
+
+/** It needs the variable `group`, its name. The queue is an optional. */
+const podGroup = (minMember: string, queue: string): string => `{
+  'apiVersion': 'scheduling.volcano.sh/v1beta1', 'kind': 'PodGroup', 'metadata': {'name': group},
+  'spec': {'minMember': ${minMember}, 'queue': ${queue}.orValue('default')}
+}`;
 
 const volcanoJob: KindDescription = {
   apiVersion: 'batch.volcano.sh/v1alpha1',
@@ -9,18 +16,13 @@ const volcanoJob: KindDescription = {
   variables: {
     group: "=self.metadata.name + '-' + self.metadata.?uid.orValue('new')",
     least: '=self.spec.tasks.map(task, task.?minAvailable.or(task.?replicas).orValue(0)).sum()',
+    disks: `=self.spec.?volumes.orValue([]).transformList(index, volume, has(volume.volumeClaimName) ? {'name': volume.volumeClaimName}
+      : {'name': self.metadata.name + '-pvc-' + string(index), ?'spec': volume.?volumeClaim})`,
   },
-  creates: [
-    {
-      apiVersion: 'scheduling.volcano.sh/v1beta1',
-      kind: 'PodGroup',
-      metadata: { name: '=group' },
-      spec: {
-        minMember: '=self.spec.?minAvailable.orValue(0) > 0 ? self.spec.minAvailable : least',
-        queue: "=self.spec.?queue.orValue('default')",
-      },
-    },
-  ],
+  creates: `=[${podGroup('self.spec.?minAvailable.orValue(0) > 0 ? self.spec.minAvailable : least', 'self.spec.?queue')}]
+    + disks.filter(disk, has(disk.spec)).map(disk, {
+      'apiVersion': 'v1', 'kind': 'PersistentVolumeClaim', 'metadata': {'name': disk.name}, 'spec': disk.spec, 'status': {'phase': 'Pending'}
+    })`,
   podSets: [
     {
       name: "=item.?name.orValue('default' + string(key))",
@@ -42,6 +44,9 @@ const volcanoJob: KindDescription = {
         },
       },
       fields: { template: 'item.template' },
+      overrides: withVolumes(
+        "disks.transformList(index, disk, {'name': 'shared-' + string(index), 'persistentVolumeClaim': {'claimName': disk.name}})",
+      ),
     },
   ],
   status: {
@@ -64,12 +69,15 @@ const sparkApplication: KindDescription = {
   variables: {
     overheadShare:
       "=double(self.spec.?memoryOverheadFactor.orValue(self.spec.type in ['Python', 'R'] ? '0.4' : '0.1'))",
+    group: "='spark-' + self.metadata.name + '-pg'",
+    batchScheduler: "=self.spec.?batchScheduler.orValue('')",
     dynamic: '=self.spec.?dynamicAllocation.orValue({})',
     conf: '=self.spec.?sparkConf.orValue({})',
     instances: "=self.spec.executor.?instances.or(conf[?'spark.executor.instances'].optMap(text, int(text)))",
     executors: `=!dynamic.?enabled.orValue(false) ? instances.orValue(1)
       : [instances.orValue(0), dynamic.?initialExecutors.orValue(0), dynamic.?minExecutors.orValue(0)].max()`,
   },
+  creates: `=batchScheduler == 'volcano' ? [${podGroup('1', 'self.spec.?batchSchedulerOptions.queue')}] : []`,
   podSets: [
     {
       name: '=item',
@@ -80,20 +88,30 @@ const sparkApplication: KindDescription = {
         gpu: `=role.?gpu.or(conf[?(ofRole + 'resource.gpu.vendor')].optMap(vendor,
           {'name': vendor + '/gpu', 'quantity': conf[?(ofRole + 'resource.gpu.amount')].orValue('0')})).orValue({})`,
         heap: `=${mebibytes("role.?memory.or(conf[?(ofRole + 'memory')]).orValue('1g')")}`,
-        overhead: `=has(role.memoryOverhead) ? ${mebibytes('role.memoryOverhead')}
+        statedOverhead: "=role.?memoryOverhead.or(conf[?(ofRole + 'memoryOverhead')])",
+        overhead: `=statedOverhead.hasValue() ? ${mebibytes('statedOverhead.value()')}
           : [int(double(heap) * overheadShare), 384].max()`,
         name: "=item == 'driver' ? 'spark-kubernetes-driver' : 'spark-kubernetes-executor'",
       },
       count: "=item == 'driver' ? 1 : executors",
       autoscaled: '=dynamic.?enabled.orValue(false)',
       startsAfter: "=item == 'driver' ? '' : 'Ready'",
-      failsOnEviction: "=item == 'driver' && self.spec.?restartPolicy.type.orValue('Never') == 'Never'",
+      failsOnEviction: `=item == 'driver' && cel.bind(type, self.spec.?restartPolicy.type.orValue('Never'),
+        type == 'Never' || (type == 'OnFailure' && self.spec.restartPolicy.?onFailureRetries.orValue(0) == 0))`,
       labels: { 'spark-role': '=item' },
       container: '=name',
       defaults: {
-        metadata: { labels: { 'sparkoperator.k8s.io/app-name': '=self.metadata.name' } },
+        metadata: {
+          labels: { 'sparkoperator.k8s.io/app-name': '=self.metadata.name' },
+          annotations:
+            "=batchScheduler == 'volcano' ? optional.of({'scheduling.k8s.io/group-name': group}) : optional.none()",
+        },
         spec: {
+          schedulerName:
+            "=batchScheduler in ['volcano', 'yunikorn'] ? optional.of(batchScheduler) : optional.none()",
           nodeSelector: '=self.spec.?nodeSelector',
+          volumes: `=self.spec.?volumes.optMap(volumes, volumes.filter(v, has(v.persistentVolumeClaim)
+            && role.?volumeMounts.orValue([]).exists(mount, mount.name == v.name)))`,
           serviceAccountName: '=role.?serviceAccount',
           containers: [
             {
@@ -103,7 +121,7 @@ const sparkApplication: KindDescription = {
                 requests: {
                   cpu: "=role.?coreRequest.or(role.?cores).or(conf[?(ofRole + 'cores')]).orValue(1)",
                 },
-                limits: { memory: "=string(heap + overhead) + 'Mi'" },
+                limits: { cpu: '=role.?coreLimit', memory: "=string(heap + overhead) + 'Mi'" },
               },
             },
           ],
@@ -112,6 +130,8 @@ const sparkApplication: KindDescription = {
       fields: {
         template: 'role.template',
         'template.metadata.labels': 'role.labels',
+        'container.securityContext': 'role.securityContext',
+        'template.spec.securityContext': 'role.podSecurityContext',
         'template.spec.containers': 'role.sidecars',
         'template.spec.initContainers': 'role.initContainers',
         'template.spec.nodeSelector': 'role.nodeSelector',
@@ -133,6 +153,7 @@ const sparkApplication: KindDescription = {
   status: {
     complete: "=self.status.applicationState.state == 'COMPLETED'",
     failed: "=self.status.applicationState.state in ['FAILED', 'SUBMISSION_FAILED']",
+    problem: '=self.status.applicationState.?errorMessage',
   },
 };
 
@@ -167,7 +188,7 @@ const appWrapper: KindDescription = {
         : t.kind == 'LeaderWorkerSet' ? cel.bind(group, t.spec.leaderWorkerTemplate, [
           {'pods': group.?leaderTemplate.orValue(group.workerTemplate), 'count': t.spec.?replicas.orValue(1)},
           {'pods': group.workerTemplate, 'count': t.spec.?replicas.orValue(1) * (group.?size.orValue(1) - 1)}])
-        : [{'pods': t.spec.template, 'count': t.spec.?replicas.or(t.spec.?parallelism).orValue(1)}]).flatten()`,
+        : [{'pods': t.spec.template, 'count': [t.spec.?replicas.or(t.spec.?parallelism).orValue(1), ?t.spec.?completions].min()}]).flatten()`,
       variables: { pods: '=item.pods' },
       // Once it runs, the controllers of what it wraps keep the pods.
       count: '=hasStarted ? 0 : item.count',

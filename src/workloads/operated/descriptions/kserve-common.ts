@@ -4,10 +4,6 @@ export const KSERVE_VERSION = 'KServe 0.20.0';
 export const annotation = (name: string): string => `self.metadata.?annotations['serving.kserve.io/${name}']`;
 export const IS_STOPPED = `=${annotation('stop')}.orValue('') == 'true'`;
 
-/** A layer of a template, given an expression for a list of volumes. */
-export const withVolumes = (volumes: string): string =>
-  `=cel.bind(volumes, ${volumes}, size(volumes) == 0 ? {} : {'spec': {'volumes': volumes}})`;
-
 /** Given an expression for a list of URIs. A model in a claim is mounted, and not downloaded. */
 export const modelClaimsIn = (uris: string): string => `${uris}.filter(uri, uri.startsWith('pvc://'))
   .map(uri, uri.split('/')[2]).distinct().transformList(index, claim, {

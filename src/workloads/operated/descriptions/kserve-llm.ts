@@ -1,6 +1,7 @@
 /** KServe's LLMInferenceService, whose pods come from its configurations as much as from its own spec. */
 import type { KindDescription, PodSetDescription } from '../description.js';
-import { annotation, IS_STOPPED, KSERVE_VERSION, modelClaimsIn, withVolumes } from './kserve-common.js';
+import { annotation, IS_STOPPED, KSERVE_VERSION, modelClaimsIn } from './kserve-common.js';
+import { withVolumes } from './layers.js';
 
 const COMPONENT_LABEL = 'app.kubernetes.io/component';
 const stated = (field: string, fallback: string): string =>

@@ -1,7 +1,8 @@
 /** KServe's services, whose pods come from a runtime as much as from their own spec, and the graphs that join them. */
 import type { KindDescription, PodSetDescription } from '../description.js';
-import { annotation, IS_STOPPED, KSERVE_VERSION, modelClaimsIn, withVolumes } from './kserve-common.js';
+import { annotation, IS_STOPPED, KSERVE_VERSION, modelClaimsIn } from './kserve-common.js';
 import { llmInferenceService } from './kserve-llm.js';
+import { UNPRIVILEGED, withVolumes } from './layers.js';
 import { KNATIVE_KINDS, QUEUE_PROXY } from './serving.js';
 
 const ALPHA = 'serving.kserve.io/v1alpha1';
@@ -40,7 +41,8 @@ const COMPONENT = {
   overrides: [
     { metadata: OF_SERVICE },
     `=isRaw ? {} : ${QUEUE_PROXY}`,
-    `=has(part.logger) || has(part.batcher) ? {'spec': {'containers': [{'name': 'agent', 'resources': ${SMALL}}]}} : {}`,
+    `=has(part.logger) || has(part.batcher) ? {'spec': {'containers': [{'name': 'agent', 'resources': ${SMALL},
+      'securityContext': model.?securityContext.or(part.?containers[?0].securityContext).or(runtime.?containers[?0].securityContext)}]}} : {}`,
     MODEL_CLAIMS,
     ACCELERATOR,
   ],
@@ -253,7 +255,10 @@ const inferenceGraph: KindDescription = {
           ]),
         ),
       },
-      overrides: `=isRaw ? {} : ${QUEUE_PROXY}`,
+      overrides: [
+        `={'spec': {'containers': [{'securityContext': {${UNPRIVILEGED}, 'runAsNonRoot': true}}]}}`,
+        `=isRaw ? {} : ${QUEUE_PROXY}`,
+      ],
       update: {
         type: "=isRaw ? 'RollingUpdate' : 'BlueGreen'",
         maxSurge: '25%',

@@ -1,5 +1,6 @@
 /** The Prometheus Operator's kinds, which state a pod's fields beside their own. */
 import type { KindDescription, PodSetDescription } from '../description.js';
+import { UNPRIVILEGED } from './layers.js';
 
 const OPERATOR = {
   apiVersion: 'monitoring.coreos.com/v1',
@@ -16,33 +17,36 @@ const SERVER = {
   runsAs: 'StatefulSet',
   countField: 'self.spec.replicas',
   container: '=program',
-  defaults: {
-    metadata: {
-      labels: { 'app.kubernetes.io/name': '=program', 'app.kubernetes.io/instance': '=self.metadata.name' },
+  defaults: [
+    {
+      metadata: {
+        labels: { 'app.kubernetes.io/name': '=program', 'app.kubernetes.io/instance': '=self.metadata.name' },
+      },
     },
-    spec: {
-      containers: [
-        { name: '=program', resources: { requests: '=requests' } },
-        { name: 'config-reloader', resources: { requests: { cpu: '10m', memory: '50Mi' } } },
-      ],
-    },
-  },
+    `={'spec': {'containers': ([
+      {'name': program, 'resources': {'requests': requests}},
+      {'name': 'config-reloader', 'resources': {'limits': {'cpu': '10m', 'memory': '50Mi'}}}
+    ] + [?self.spec.?thanos.optMap(thanos, {'name': 'thanos-sidecar', 'resources': thanos.?resources.orValue({})})])
+      .map(c, {'name': c.name, 'resources': c.resources, 'securityContext': {${UNPRIVILEGED}}})}}`,
+  ],
   fields: {
     'template.metadata': 'self.spec.podMetadata',
     ...Object.fromEntries(POD_FIELDS.map((field) => [`template.spec.${field}`, `self.spec.${field}`])),
     'container.image': 'self.spec.image',
     'container.resources': 'self.spec.resources',
   },
-  claims: `=self.spec.?storage.volumeClaimTemplate.optMap(claim, [{
+  claims: `=self.spec.?storage.emptyDir.or(self.spec.?storage.ephemeral).hasValue() ? optional.none()
+    : self.spec.?storage.volumeClaimTemplate.optMap(claim, [{
     'metadata': {'name': claim.?metadata.name.orValue(program + '-' + self.metadata.name + '-db')},
     'spec': {
       'accessModes': claim.spec.?accessModes.orValue(['ReadWriteOnce']),
       'storageClassName': claim.spec.?storageClassName,
+      'selector': claim.spec.?selector,
       'resources': claim.spec.resources
     }
   }])`,
   update: {
-    type: 'RollingUpdate',
+    type: "=self.spec.?updateStrategy.type.orValue('') == 'OnDelete' ? 'None' : 'RollingUpdate'",
     restartsOn: [
       'version',
       'retention',
@@ -67,6 +71,7 @@ export const MONITORING: readonly KindDescription[] = [
         forEach: '=lists.range(self.spec.?shards.orValue(1))',
         objectName: "='prometheus-' + self.metadata.name + (item > 0 ? '-shard-' + string(item) : '')",
         labels: { 'operator.prometheus.io/shard': '=string(item)', prometheus: '=self.metadata.name' },
+        overrides: { metadata: { labels: { 'operator.prometheus.io/name': '=self.metadata.name' } } },
       },
     ],
   },

@@ -32,6 +32,17 @@ describe('a RayService with one node to spare', () => {
     expect([plan.verdict, plan.workloads[0]!.placements.length]).toEqual([verdict, placed]);
   });
 
+  it.each([
+    ['keeps its workers where it asks for fewer', gpuPods(8), 'ready'],
+    ['starts a smaller cluster beside all of the old one', gpuPods(8, {}, {}, 'app:2'), 'blocked'],
+  ])('%s', (_, template, verdict) => {
+    const running = clusterAtRest(...gpuNodes(6), service(cluster()));
+    const old = running.list('Pod');
+    const smaller = cluster(template, { workerGroupSpecs: [{ groupName: 'gpu', replicas: 2, template }] });
+    expect(apply(running, service(smaller)).verdict).toBe(verdict);
+    expect(old.filter((pod) => !running.current(pod))).toEqual([]);
+  });
+
   it('stops its pods when it is suspended', () => {
     const running = clusterAtRest(...gpuNodes(6), service(cluster()));
     apply(running, service(cluster(), { suspend: true }));

@@ -36,6 +36,7 @@ const USUALLY = {
   endsWithHead: false,
   isStopped: false,
   hasSidecar: false,
+  keepsSize: false,
 };
 
 const NODES: readonly PodSetDescription[] = [
@@ -50,6 +51,7 @@ const NODES: readonly PodSetDescription[] = [
     overrides: [
       `=!cluster.?enableInTreeAutoscaling.orValue(false) ? {} : {'spec': {'containers': [{
         'name': 'autoscaler',
+        'securityContext': cluster.?autoscalerOptions.securityContext,
         'resources': cluster.?autoscalerOptions.resources.orValue({'limits': {'cpu': '500m', 'memory': '512Mi'}})
       }]}}`,
       `=hasSidecar ? {'spec': {'containers': [${SUBMITTER_CONTAINER}]}} : {}`,
@@ -61,11 +63,13 @@ const NODES: readonly PodSetDescription[] = [
     forEach: '=cluster.?workerGroupSpecs.orValue([])',
     objectName: "=self.metadata.name + '-' + item.groupName + '-worker'",
     variables: {
+      isOff: '=isStopped || item.?suspend.orValue(false)',
       hosts: '=item.?numOfHosts.orValue(1)',
       least: '=item.?minReplicas.orValue(0)',
       replicas: '=[[item.?replicas.orValue(0), item.?maxReplicas.orValue(2147483647)].min(), least].max()',
     },
-    count: '=isStopped || item.?suspend.orValue(false) ? 0 : hosts * replicas',
+    count: '=isOff ? 0 : hosts * replicas',
+    autoscaled: '=!isOff && (keepsSize || cluster.?enableInTreeAutoscaling.orValue(false))',
     countField: 'item.replicas',
     labels: { 'ray.io/node-type': 'worker', 'ray.io/group': '=item.groupName' },
     defaults: OF_CLUSTER,
@@ -176,6 +180,8 @@ export const RAY: readonly KindDescription[] = [
       surgePercent: `=self.spec.?upgradeStrategy.type.orValue('') != 'NewClusterWithIncrementalUpgrade' ? 100
         : self.spec.upgradeStrategy.?clusterUpgradeOptions.maxSurgePercent.orValue(100)`,
       isStopped: '=self.spec.?suspend.orValue(false)',
+      // Its counts hold only for a new cluster.
+      keepsSize: true,
     },
     podSets: NODES,
     updatesTogether: true,

@@ -1,5 +1,6 @@
 /** Other kinds that serve requests, agents' sandboxes, and NVIDIA's ComputeDomain. */
 import type { KindDescription } from '../description.js';
+import { DEFAULT_SECCOMP, UNPRIVILEGED } from './layers.js';
 import { claimsFrom, volumesFor } from './shared-claims.js';
 
 const KNATIVE = 'serving.knative.dev/v1';
@@ -7,8 +8,24 @@ export const KNATIVE_KINDS = ['Service', 'Configuration', 'Revision'].map((kind)
   apiVersion: KNATIVE,
   kind,
 }));
-export const QUEUE_PROXY =
-  "{'spec': {'containers': [{'name': 'queue-proxy', 'resources': {'requests': {'cpu': '25m'}}}]}}";
+export const QUEUE_PROXY = `{'spec': {'containers': [{
+  'name': 'queue-proxy',
+  'resources': {'requests': {'cpu': '25m'}},
+  'securityContext': {${UNPRIVILEGED}, ${DEFAULT_SECCOMP}, 'runAsNonRoot': true}
+}]}}`;
+
+/** What Knative's webhook fills in. A manifest that is applied again lacks it, and is no change. */
+const REVISION_DEFAULTS = `=cel.bind(pod, self.spec.template.spec, {'spec': {'containers': pod.containers
+  .transformList(index, c, has(c.name) || index == 0, {
+    'name': c.?name.orValue('user-container'),
+    ?'readinessProbe': (size(pod.containers) == 1 || has(c.ports))
+      && !['exec', 'grpc', 'httpGet', 'tcpSocket'].exists(handler, c.?readinessProbe[?handler].hasValue())
+      ? optional.of({'tcpSocket': {}}) : optional.none(),
+    ?'volumeMounts': c.?volumeMounts.optMap(mounts, mounts
+      .filter(mount, pod.?volumes.orValue([]).exists(v, v.name == mount.name
+        && !has(v.emptyDir) && !has(v.persistentVolumeClaim) && !has(v.ephemeral)))
+      .map(mount, {'name': mount.name, 'mountPath': mount.mountPath, 'readOnly': true}))
+  })}})`;
 
 export const SERVING: readonly KindDescription[] = [
   {
@@ -29,7 +46,7 @@ export const SERVING: readonly KindDescription[] = [
         autoscaled: true,
         labels: { 'serving.knative.dev/service': '=self.metadata.name' },
         fields: { template: 'self.spec.template' },
-        overrides: `=${QUEUE_PROXY}`,
+        overrides: [REVISION_DEFAULTS, `=${QUEUE_PROXY}`],
         update: { type: 'BlueGreen' },
       },
     ],
