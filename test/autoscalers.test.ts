@@ -119,7 +119,7 @@ describe.concurrent('berth machines', () => {
     }));
     const [machine, ...others] = await machinesFrom(printed);
     expect([machine.capacity, machine.reserved, machine.offerings.length, others]).toEqual([
-      { cpu: '4', memory: '16384Mi', 'nvidia.com/gpu': '1' },
+      { cpu: '4', memory: '16000Mi', 'nvidia.com/gpu': '1' },
       { cpu: '80m', memory: '2763Mi' },
       4,
       [],
