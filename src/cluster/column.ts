@@ -1,4 +1,5 @@
 /** Facts about nodes, as arrays of numbers. */
+import { zeros } from './zeros.js';
 
 /** A node keeps its index for as long as it exists. */
 export type NodeIndex = number;
@@ -35,7 +36,7 @@ export function nodeByNode(compute: (node: NodeIndex) => number): Fill {
 }
 
 export function newColumn({ all, slots }: Rows, fill: Fill): Column {
-  const values = new Int32Array(slots);
+  const values = zeros(slots);
   fill(values, all);
   return { values, nonZero: countNonZero(values, all), size: all.length };
 }

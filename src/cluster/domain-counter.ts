@@ -5,6 +5,7 @@ import type { NodeIndex } from './column.js';
 import { ensure, Multimap } from './multimap.js';
 import type { Nodes } from './nodes.js';
 import { NO_DOMAIN, type Topology } from './topology.js';
+import { zeros } from './zeros.js';
 
 export interface DomainCounts {
   /** Always 0 for `NO_DOMAIN`. */
@@ -40,7 +41,7 @@ export class DomainCounter {
   /** Ask again after any change to the nodes. */
   over(topology: Topology): Readonly<DomainCounts> {
     return ensure(this.#currentViews(), topology, () => {
-      const view = { counts: new Int32Array(topology.names.length), total: 0 };
+      const view = { counts: zeros(topology.names.length), total: 0 };
       for (const name of this.#pods.keys()) {
         addTo(view, topology, this.#nodes.indexOf(name), this.#pods.get(name).size);
       }

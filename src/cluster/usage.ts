@@ -11,6 +11,8 @@ import { addCount, ensure } from './multimap.js';
 import type { NodeIndex, Nodes } from './nodes.js';
 
 const COLUMN_LIMIT = 512;
+/** A loop of arithmetic gets through this many nodes in the time of a call for one. */
+const NODES_PER_CALL = 4;
 const NO_PODS: ReadonlyMap<Pod, Demand> = new Map();
 
 export class Usage implements Index {
@@ -82,18 +84,21 @@ export class Usage implements Index {
    * Asking again under the same key computes only the nodes touched since.
    */
   column(key: string, compute: (node: NodeIndex) => number): Column {
-    return this.#column(key, nodeByNode(compute), (fill) => newColumn(this.#nodes, fill));
+    return this.#column(key, nodeByNode(compute), 1, (fill) => newColumn(this.#nodes, fill));
   }
 
   /** The same, for arithmetic that every new template needs on every node. It may read only amounts of resources. */
   resourceColumn(key: string, fill: Fill): Column {
-    return this.#column(key, fill, this.#newResourceColumn);
+    return this.#column(key, fill, NODES_PER_CALL, this.#newResourceColumn);
   }
 
-  #column(key: string, fill: Fill, build: (fill: Fill) => Column): Column {
+  /** `catchUpCost` is that of one touched node, in nodes of a new column. */
+  #column(key: string, fill: Fill, catchUpCost: number, build: (fill: Fill) => Column): Column {
     const nodes = this.#nodes;
     const cached = ensure(this.#columns, key, () => ({ column: build(fill), seen: this.touches }));
-    const touched = cached.column.values.length === nodes.slots && this.touchedSince(cached.seen);
+    const touched =
+      cached.column.values.length === nodes.slots &&
+      this.#touched.since(cached.seen, nodes.count / catchUpCost);
     if (touched) refill(cached.column, nodes, touched, fill);
     else cached.column = build(fill);
     cached.seen = this.touches;

@@ -30,16 +30,41 @@ export const balance: Rule = {
 /** Nearly always cpu and memory. */
 function pairScorer(first: ResourceUsage, second: ResourceUsage, isChange: boolean): Fill {
   return (values, nodes) => {
-    const { needed: neededA, used: usedA, allocatable: totalA } = first;
-    const { needed: neededB, used: usedB, allocatable: totalB } = second;
-    for (let position = 0; position < nodes.length; position++) {
-      const node = nodes[position]!;
-      const a = usedA[node]!;
-      const b = usedB[node]!;
-      const after = pairScore(a + neededA, totalA[node]!, b + neededB, totalB[node]!);
-      values[node] = isChange ? changeScore(pairScore(a, totalA[node]!, b, totalB[node]!), after) : after;
-    }
+    writePairScores(values, nodes, first, second);
+    if (isChange) writePairChanges(values, nodes, first, second);
   };
+}
+
+function writePairScores(
+  values: Int32Array,
+  nodes: Int32Array,
+  first: ResourceUsage,
+  second: ResourceUsage,
+): void {
+  const { needed: neededA, used: usedA, allocatable: totalA } = first;
+  const { needed: neededB, used: usedB, allocatable: totalB } = second;
+  for (let position = 0; position < nodes.length; position++) {
+    const node = nodes[position]!;
+    values[node] = pairScore(usedA[node]! + neededA, totalA[node]!, usedB[node]! + neededB, totalB[node]!);
+  }
+}
+
+/** A loop of its own, since V8 would not inline two scores into one. */
+function writePairChanges(
+  values: Int32Array,
+  nodes: Int32Array,
+  first: ResourceUsage,
+  second: ResourceUsage,
+): void {
+  const { used: usedA, allocatable: totalA } = first;
+  const { used: usedB, allocatable: totalB } = second;
+  for (let position = 0; position < nodes.length; position++) {
+    const node = nodes[position]!;
+    values[node] = changeScore(
+      pairScore(usedA[node]!, totalA[node]!, usedB[node]!, totalB[node]!),
+      values[node]!,
+    );
+  }
 }
 
 function pairScore(usedA: number, totalA: number, usedB: number, totalB: number): number {

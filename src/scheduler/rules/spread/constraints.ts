@@ -44,17 +44,22 @@ export function constraintsOf(pod: Pod, cluster: Cluster, { defaultConstraints }
   const siblings = own.length > 0 ? undefined : siblingRequirements(pod, cluster);
   const sources = siblings?.length ? (defaultConstraints ?? BUILT_IN) : own;
   const isBuiltIn = sources === BUILT_IN;
+  const ofSiblings = siblings?.length ? matches(siblings, pod, cluster) : undefined;
 
   const resolve = (when: TopologySpreadConstraint['whenUnsatisfiable']): Constraint[] => {
     const chosen = sources.filter(({ whenUnsatisfiable }) => whenUnsatisfiable === when);
     const labels = isBuiltIn ? [] : chosen.map(({ topologyKey }) => topologyKey);
-    return chosen.map((source) => ({
-      source,
-      index: sources.indexOf(source),
-      ...matches(siblings ?? ownRequirements(source, pod), pod, cluster),
-      topology: topologyOf(cluster.nodes, source.topologyKey),
-      counted: countedDomains(source, labels, pod, cluster),
-    }));
+    return chosen.map((source) => {
+      const { pods, selectsItself } = ofSiblings ?? matches(ownRequirements(source, pod), pod, cluster);
+      return {
+        source,
+        index: sources.indexOf(source),
+        pods,
+        selectsItself,
+        topology: topologyOf(cluster.nodes, source.topologyKey),
+        counted: countedDomains(source, labels, pod, cluster),
+      };
+    });
   };
   return { hard: resolve('DoNotSchedule'), soft: resolve('ScheduleAnyway'), isBuiltIn };
 }

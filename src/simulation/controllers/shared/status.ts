@@ -1,5 +1,6 @@
 /** What the workload controllers share: when their objects give them work, and how they write a status. */
 import { isDeepStrictEqual } from 'node:util';
+import type { Fields } from '../../../api/objects/field-patterns.js';
 import { withEntries } from '../../../api/objects/plain-data.js';
 import type { KubeObject } from '../../../api/objects/objects.js';
 import type { Change } from '../../../cluster/cluster.js';
@@ -21,9 +22,16 @@ export function updateStatus<T extends WithStatus>(
   fields: Partial<NonNullable<T['status']>>,
   world: World,
 ): void {
-  const status = withEntries(object.status ?? {}, {
-    ...fields,
-    observedGeneration: object.metadata.generation,
-  });
-  if (!isDeepStrictEqual(status, object.status)) world.update({ ...object, status });
+  const next = { ...fields, observedGeneration: object.metadata.generation };
+  if (!object.status || !holdsAll(object.status, next))
+    world.update({ ...object, status: withEntries(object.status ?? {}, next) });
+}
+
+/** Most fields are counts, which need no deep comparison. */
+function holdsAll(status: object, fields: object): boolean {
+  for (const key in fields) {
+    const [was, is] = [(status as Fields)[key], (fields as Fields)[key]];
+    if (was !== is && (typeof is !== 'object' || !isDeepStrictEqual(was, is))) return false;
+  }
+  return true;
 }
